@@ -18,7 +18,7 @@ int esc_rest_clone(struct esc_rest_session *session, const struct esc_clone_args
 		{ "preserveAccess", esc_rest_session_bool(session, args->access) },
 		{ "preserveEnvironmentTags", esc_rest_session_bool(session, args->labels) },
 		{ "preserveRevisionTags", esc_rest_session_bool(session, args->tags) });
-	return esc_rest_session_ask(
+	return esc_rest_send(
 		session,
 		&(struct esc_rest_request){ .method = "POST",
 					    .path = "/clone",
@@ -30,9 +30,9 @@ int esc_rest_clone(struct esc_rest_session *session, const struct esc_clone_args
 int esc_rest_remove(struct esc_rest_session *session, const struct esc_name *name) {
 	if (name->level != ESC_ENV)
 		return esc_fail(session->err, -ENOTSUP, "this service deletes only environments");
-	return esc_rest_session_ask(
-		session, &(struct esc_rest_request){ .method = "DELETE", .conflict = -EPERM },
-		NULL);
+	return esc_rest_send(session,
+			     &(struct esc_rest_request){ .method = "DELETE", .conflict = -EPERM },
+			     NULL);
 }
 
 /* A deletion takes no precondition, so a save between the two requests is deleted too. */
@@ -59,12 +59,12 @@ int esc_rest_protect(struct esc_rest_session *session, const struct esc_setting_
 	const struct esc_value *body =
 		ESC_OBJECT_OF(&session->scratch,
 			      { "deletionProtected", esc_rest_session_bool(session, args->value) });
-	return esc_rest_session_ask(session,
-				    &(struct esc_rest_request){ .method = "PATCH",
-								.path = "/settings",
-								.json = body,
-								.is_idempotent = true },
-				    NULL);
+	return esc_rest_send(session,
+			     &(struct esc_rest_request){ .method = "PATCH",
+							 .path = "/settings",
+							 .json = body,
+							 .is_idempotent = true },
+			     NULL);
 }
 
 static const struct esc_value *label_of(struct esc_rest_session *session, const char *name,
@@ -79,7 +79,7 @@ int esc_rest_label(struct esc_rest_session *session, const struct esc_label_args
 	if (!old[0] || (edit->to && !edit->to[0]) || (edit->value && !edit->value[0]))
 		return esc_fail(session->err, -EINVAL,
 				"an environment tag needs a name and a value");
-	struct esc_rest_request question = {
+	struct esc_rest_request rest_request = {
 		.method = edit->to ? NULL : "DELETE",
 		.path = ESC_REST_SESSION_TEXT(session, "/tags/%s",
 					      esc_rest_session_escape(session, esc_str_of(old))),
@@ -87,12 +87,12 @@ int esc_rest_label(struct esc_rest_session *session, const struct esc_label_args
 		.missing = ESC_REST_SESSION_TEXT(session, "%s has no environment tag %s",
 						 session->name.text, ESC_QUOTE_TEXT(old)),
 	};
-	struct esc_rest_answer answer;
-	int rc = esc_rest_session_ask(session, &question, &answer);
+	struct esc_rest_response response;
+	int rc = esc_rest_send(session, &rest_request, &response);
 	const struct esc_value *given = esc_rest_session_string(session, edit->value);
 	if (rc == -ENOENT && !edit->from) {
 		esc_err_clear(session->err);
-		return esc_rest_session_ask(
+		return esc_rest_send(
 			session,
 			&(struct esc_rest_request){ .method = "POST",
 						    .path = "/tags",
@@ -101,34 +101,34 @@ int esc_rest_label(struct esc_rest_session *session, const struct esc_label_args
 	}
 	if (rc != 0 || !edit->to)
 		return rc;
-	const struct esc_value *current = esc_field(answer.json, "value");
-	question.method = "PATCH";
-	question.json =
+	const struct esc_value *current = esc_field(response.json, "value");
+	rest_request.method = "PATCH";
+	rest_request.json =
 		ESC_OBJECT_OF(&session->scratch, { "currentTag", label_of(session, NULL, current) },
 			      { "newTag", label_of(session, edit->to, given ? given : current) });
-	return esc_rest_session_ask(session, &question, NULL);
+	return esc_rest_send(session, &rest_request, NULL);
 }
 
-static int ask_about_tag(struct esc_rest_session *session, const struct esc_version *tag,
-			 struct esc_rest_request question) {
+static int send_tag_request(struct esc_rest_session *session, const struct esc_version *tag,
+			    struct esc_rest_request rest_request) {
 	if (tag->number || esc_version_is_latest(tag))
 		return esc_fail(
 			session->err, tag->tag[0] ? -EPERM : -EINVAL,
 			"please specify a name for the tagged version, other than \"" ESC_LATEST
 			"\", as in REF@stable");
-	question.path = ESC_REST_SESSION_TEXT(session, "/versions/tags/%s", tag->tag);
-	question.missing = ESC_REST_SESSION_TEXT(session, "%s has no tag %s", session->name.text,
-						 ESC_QUOTE_TEXT(tag->tag));
-	return esc_rest_session_ask(session, &question, NULL);
+	rest_request.path = ESC_REST_SESSION_TEXT(session, "/versions/tags/%s", tag->tag);
+	rest_request.missing = ESC_REST_SESSION_TEXT(session, "%s has no tag %s",
+						     session->name.text, ESC_QUOTE_TEXT(tag->tag));
+	return esc_rest_send(session, &rest_request, NULL);
 }
 
 static int move_tag(struct esc_rest_session *session, const struct esc_version *tag,
 		    uint32_t revision) {
 	const struct esc_value *body = ESC_OBJECT_OF(
 		&session->scratch, { "revision", esc_rest_session_number(session, revision) });
-	return ask_about_tag(session, tag,
-			     (struct esc_rest_request){
-				     .method = "PATCH", .json = body, .is_idempotent = true });
+	return send_tag_request(session, tag,
+				(struct esc_rest_request){
+					.method = "PATCH", .json = body, .is_idempotent = true });
 }
 
 static int make_tag(struct esc_rest_session *session, const struct esc_version *tag,
@@ -138,12 +138,12 @@ static int make_tag(struct esc_rest_session *session, const struct esc_version *
 		{ "revision", esc_rest_session_number(session, revision) });
 	const char *missing =
 		esc_rest_session_no_version(session, &(struct esc_version){ revision });
-	return esc_rest_session_ask(session,
-				    &(struct esc_rest_request){ .method = "POST",
-								.path = "/versions/tags",
-								.json = body,
-								.missing = missing },
-				    NULL);
+	return esc_rest_send(session,
+			     &(struct esc_rest_request){ .method = "POST",
+							 .path = "/versions/tags",
+							 .json = body,
+							 .missing = missing },
+			     NULL);
 }
 
 int esc_rest_tag(struct esc_rest_session *session, const struct esc_tag_args *args) {
@@ -169,13 +169,13 @@ int esc_rest_tag(struct esc_rest_session *session, const struct esc_tag_args *ar
 }
 
 int esc_rest_untag(struct esc_rest_session *session, const struct esc_ref *ref) {
-	return ask_about_tag(session, &ref->version,
-			     (struct esc_rest_request){ .method = "DELETE" });
+	return send_tag_request(session, &ref->version,
+				(struct esc_rest_request){ .method = "DELETE" });
 }
 
 static int retract_one(struct esc_rest_session *session, uint32_t revision, uint32_t replacement,
 		       const char *reason) {
-	struct esc_rest_request question = {
+	struct esc_rest_request rest_request = {
 		.method = "POST",
 		.path = ESC_REST_SESSION_TEXT(session, "/versions/%" PRIu32 "/retract", revision),
 		.json = ESC_OBJECT_OF(
@@ -185,7 +185,7 @@ static int retract_one(struct esc_rest_session *session, uint32_t revision, uint
 		.conflict = -EINVAL,
 		.missing = esc_rest_session_no_version(session, &(struct esc_version){ revision })
 	};
-	return esc_rest_session_ask(session, &question, NULL);
+	return esc_rest_send(session, &rest_request, NULL);
 }
 
 /* The API retracts one at a time. After a failure, the same command goes on with the rest. */

@@ -14,7 +14,7 @@ static int read_names(struct esc_rest_session *session, const struct esc_value *
 		      struct esc_str *next) {
 	struct names *names = context;
 	if (page->kind != ESC_OBJECT)
-		return esc_rest_session_garbled(session, "list of environments");
+		return esc_rest_malformed(session, "list of environments");
 	const struct esc_value *list = esc_rest_collection(page, "environments", ESC_ARRAY);
 	for (size_t i = 0; i < list->count; i++) {
 		struct esc_name name = { 0 };

@@ -36,8 +36,8 @@ ESC_REST_OPS(ESC_REST_ADAPTER, ESC_REST_CHANGE_ADAPTER)
 int esc_rest_id_from(struct esc_rest_session *session, struct esc_revision_info first,
 		     struct esc_id *ret);
 int esc_rest_first_revision(struct esc_rest_session *session, struct esc_revision_info *ret);
-/* Both of those. A token that may list nothing gets an id of zeroes, so that commands still work.
- * A mount's policies rest on the outline, which never has that id. */
+/* Calls both functions above. A token that may list nothing gets an id of zeroes, so that commands
+ * still work. A mount's policies rest on the outline, which never has that id. */
 int esc_rest_identify(struct esc_rest_session *session, struct esc_id *ret);
 /* The number of the latest revision, by the one route that every reader may use. */
 int esc_rest_latest(struct esc_rest_session *session, uint32_t *ret);

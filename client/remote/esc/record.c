@@ -33,7 +33,7 @@ static void add_tag(struct reading *reading, struct esc_tag tag) {
 static int read_tags(struct esc_rest_session *session, const struct esc_value *page, void *context,
 		     struct esc_str *next) {
 	if (page->kind != ESC_OBJECT)
-		return esc_rest_session_garbled(session, "list of tags");
+		return esc_rest_malformed(session, "list of tags");
 	const struct esc_value *list = esc_rest_collection(page, "tags", ESC_ARRAY);
 	for (size_t i = 0; i < list->count; i++) {
 		const struct esc_value *tag = list->items[i];
@@ -92,7 +92,7 @@ static struct esc_revision_info oldest_read(const struct reading *reading) {
 			      : (struct esc_revision_info){ 0 };
 }
 
-/* A page does not tell when a tag was moved, so it has the mark of its revision. */
+/* A page does not tell when a tag was moved, so the tag gets its revision's author and time. */
 static void take_tags(struct reading *reading, const struct esc_value *item) {
 	struct esc_revision_info saved = oldest_read(reading);
 	const struct esc_value *tags = esc_rest_collection(item, "tags", ESC_ARRAY);
@@ -108,12 +108,12 @@ static int read_revisions(struct esc_rest_session *session, const struct esc_val
 			  void *context, struct esc_str *next) {
 	struct reading *reading = context;
 	if (page->kind != ESC_ARRAY || (!page->count && !reading->history.count))
-		return esc_rest_session_garbled(session, "list of revisions");
+		return esc_rest_malformed(session, "list of revisions");
 	uint32_t number = 0;
 	for (size_t i = 0; i < page->count; i++) {
 		number = esc_rest_number(page->items[i], "number");
 		if (!number || (reading->history.count && number >= oldest_read(reading).revision))
-			return esc_rest_session_garbled(session, "sequence of revisions");
+			return esc_rest_malformed(session, "sequence of revisions");
 		add_revision(reading, number, page->items[i]);
 		if (reading->arena->exhausted)
 			return esc_fail_memory(session->err);

@@ -18,7 +18,7 @@ static int read_rotation(struct esc_rest_session *session, const struct esc_valu
 	const struct esc_value *list = esc_rest_collection(event, "rotations", ESC_ARRAY);
 	bool is_explained = has_succeeded(event, "status");
 	if (!event)
-		return esc_rest_session_garbled(session, "result of the rotation");
+		return esc_rest_malformed(session, "result of the rotation");
 	result->revision = esc_rest_number(event, "postRotationRevision");
 	if (result->revision == esc_rest_number(event, "preRotationRevision"))
 		result->revision = 0;
@@ -52,7 +52,7 @@ int esc_rest_rotate(struct esc_rest_session *session, const struct esc_rotate_ar
 	const struct esc_value **paths = ESC_NEW(builder.arena, const struct esc_value *, count);
 	for (size_t i = 0; paths && i < count; i++)
 		paths[i] = esc_make_string(&builder, args->paths.items[i]);
-	struct esc_rest_request question = {
+	struct esc_rest_request rest_request = {
 		.method = "POST",
 		.path = "/rotate",
 		.json = ESC_OBJECT_OF(builder.arena,
@@ -61,9 +61,9 @@ int esc_rest_rotate(struct esc_rest_session *session, const struct esc_rotate_ar
 		.conflict = -EBUSY,
 		.diagnostics = session->request->diagnostics
 	};
-	struct esc_rest_answer answer;
-	int rc = esc_rest_session_ask(session, &question, &answer);
-	const struct esc_value *event = esc_field(answer.json, "secretRotationEvent");
+	struct esc_rest_response response;
+	int rc = esc_rest_send(session, &rest_request, &response);
+	const struct esc_value *event = esc_field(response.json, "secretRotationEvent");
 	/* A rotator that failed may be among the diagnostics too, and the others have rotated. */
 	if (rc == -EBADMSG && esc_rest_collection(event, "rotations", ESC_ARRAY)->count &&
 	    !has_succeeded(event, "status")) {
@@ -97,11 +97,11 @@ static int oldest_first(const void *left, const void *right) {
 
 static int read_runs(struct esc_rest_session *session, struct esc_arena *arena,
 		     struct esc_schedule *schedule) {
-	struct esc_rest_request question = about_schedule(session, schedule->id, "/history");
-	struct esc_rest_answer answer;
-	int rc = esc_rest_session_ask(session, &question, &answer);
+	struct esc_rest_request rest_request = about_schedule(session, schedule->id, "/history");
+	struct esc_rest_response response;
+	int rc = esc_rest_send(session, &rest_request, &response);
 	const struct esc_value *list =
-		esc_rest_collection(answer.json, "scheduleHistoryEvents", ESC_ARRAY);
+		esc_rest_collection(response.json, "scheduleHistoryEvents", ESC_ARRAY);
 	for (size_t i = 0; rc == 0 && i < list->count; i++) {
 		const struct esc_value *item = list->items[i];
 		struct esc_schedule_run run = { .id = esc_rest_line(arena, item, "id").ptr,
@@ -122,14 +122,14 @@ int esc_rest_schedule(struct esc_rest_session *session, const struct esc_schedul
 		      struct esc_schedule *ret) {
 	struct esc_arena *arena = session->request->arena;
 	const char *id = args->id;
-	struct esc_rest_request question = about_schedule(session, id, "");
-	struct esc_rest_answer answer;
+	struct esc_rest_request rest_request = about_schedule(session, id, "");
+	struct esc_rest_response response;
 
-	int rc = esc_rest_session_ask(session, &question, &answer);
-	const struct esc_value *list = esc_rest_collection(answer.json, "schedules", ESC_ARRAY);
+	int rc = esc_rest_send(session, &rest_request, &response);
+	const struct esc_value *list = esc_rest_collection(response.json, "schedules", ESC_ARRAY);
 	if (rc != 0 || (!id && !list->count))
 		return rc;
-	const struct esc_value *item = id ? answer.json : list->items[0];
+	const struct esc_value *item = id ? response.json : list->items[0];
 	struct esc_str cron = esc_rest_line(arena, item, "scheduleCron");
 	ret->id = esc_rest_line(arena, item, "id").ptr;
 	ret->timing = (struct esc_timing){ cron.len ? cron.ptr : NULL,
@@ -138,28 +138,28 @@ int esc_rest_schedule(struct esc_rest_session *session, const struct esc_schedul
 	if (!esc_value_is_true(esc_field(item, "paused")))
 		ret->next = esc_rest_time(item, "nextExecution");
 	return ret->id[0] ? read_runs(session, arena, ret)
-			  : esc_rest_session_garbled(session, "schedule");
+			  : esc_rest_malformed(session, "schedule");
 }
 
 int esc_rest_change_schedule(struct esc_rest_session *session,
 			     const struct esc_change_schedule_args *args, const char **result) {
 	const struct esc_timing *timing = args->timing;
-	struct esc_rest_request question = about_schedule(session, args->id, "");
-	question.method = !timing ? "DELETE" : args->id ? "PATCH" : "POST";
-	question.wants_json = !args->id;
+	struct esc_rest_request rest_request = about_schedule(session, args->id, "");
+	rest_request.method = !timing ? "DELETE" : args->id ? "PATCH" : "POST";
+	rest_request.wants_json = !args->id;
 	const struct esc_value *all_paths = ESC_OBJECT_OF(
 		&session->scratch, { "environmentPath", esc_rest_session_string(session, "") });
 	if (timing)
-		question.json = ESC_OBJECT_OF(
+		rest_request.json = ESC_OBJECT_OF(
 			&session->scratch,
 			{ "scheduleCron", esc_rest_session_string(session, timing->cron) },
 			{ "scheduleOnce", esc_time_string(&session->scratch, timing->once) },
 			{ "secretRotationRequest", args->id ? NULL : all_paths });
-	struct esc_rest_answer answer;
-	int rc = esc_rest_session_ask(session, &question, &answer);
+	struct esc_rest_response response;
+	int rc = esc_rest_send(session, &rest_request, &response);
 	*result = args->id;
 	if (rc != 0 || args->id)
 		return rc;
-	*result = esc_rest_line(session->request->arena, answer.json, "id").ptr;
-	return **result ? 0 : esc_rest_session_garbled(session, "schedule");
+	*result = esc_rest_line(session->request->arena, response.json, "id").ptr;
+	return **result ? 0 : esc_rest_malformed(session, "schedule");
 }

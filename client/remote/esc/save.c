@@ -8,7 +8,7 @@
 #include "core/lang/edit/update.h"
 #include "core/service/env/truncation.h"
 
-/* It borrows from the talk. */
+/* The strings live in the session's scratch arena. */
 struct fetched {
 	struct esc_str text, etag;
 	uint32_t revision;
@@ -16,13 +16,13 @@ struct fetched {
 
 static int fetch(struct esc_rest_session *session, const struct esc_version *version,
 		 const char *suffix, struct fetched *ret) {
-	struct esc_rest_request question = {
+	struct esc_rest_request rest_request = {
 		.path = ESC_REST_SESSION_TEXT(session, "%s%s",
 					      esc_rest_session_version(session, version), suffix),
 		.missing = esc_rest_session_no_version(session, version),
 	};
-	struct esc_rest_answer answer;
-	int rc = esc_rest_session_ask(session, &question, &answer);
+	struct esc_rest_response response;
+	int rc = esc_rest_send(session, &rest_request, &response);
 	/* A token may be allowed the environment and not its versions. */
 	if (rc == -EACCES && esc_rest_is_latest(session, version)) {
 		esc_err_clear(session->err);
@@ -35,10 +35,10 @@ static int fetch(struct esc_rest_session *session, const struct esc_version *ver
 	}
 	if (rc != 0)
 		return rc;
-	*ret = (struct fetched){ .text = answer.reply.body,
-				 .etag = esc_http_reply_header(&answer.reply, "ETag"),
+	*ret = (struct fetched){ .text = response.reply.body,
+				 .etag = esc_http_reply_header(&response.reply, "ETag"),
 				 .revision = version->number };
-	return ret->revision ? 0 : esc_rest_revision_of(session, &answer.reply, &ret->revision);
+	return ret->revision ? 0 : esc_rest_revision_of(session, &response.reply, &ret->revision);
 }
 
 static int fetch_in_clear(struct esc_rest_session *session, const struct esc_version *version,
@@ -66,9 +66,9 @@ int esc_rest_definition(struct esc_rest_session *session, const struct esc_defin
 	return session->request->arena->exhausted ? esc_fail_memory(session->err) : 0;
 }
 
-static struct esc_rest_request question_about(const struct esc_rest_session *session,
-					      const struct esc_definition *definition,
-					      const char *method, struct esc_str text) {
+static struct esc_rest_request definition_request(const struct esc_rest_session *session,
+						  const struct esc_definition *definition,
+						  const char *method, struct esc_str text) {
 	return (struct esc_rest_request){ .method = method,
 					  .yaml = text.len ? text : ESC_STR(""),
 					  .conflict = -ESTALE,
@@ -80,29 +80,31 @@ static struct esc_rest_request question_about(const struct esc_rest_session *ses
 static int check_text(struct esc_rest_session *session, const struct esc_definition *definition,
 		      struct esc_str text) {
 	struct esc_name org = esc_name_ancestor(&session->name, ESC_ORG);
-	struct esc_rest_request question = question_about(session, definition, "POST", text);
-	question.path =
+	struct esc_rest_request rest_request =
+		definition_request(session, definition, "POST", text);
+	rest_request.path =
 		ESC_REST_SESSION_TEXT(session, ESC_REST_ENVIRONMENTS "/%s/yaml/check", org.text);
-	question.missing = ESC_REST_SESSION_TEXT(session, "%s has no org %s",
-						 session->endpoint->address, org.text);
-	question.is_idempotent = true;
-	return esc_rest_session_ask(session, &question, NULL);
+	rest_request.missing = ESC_REST_SESSION_TEXT(session, "%s has no org %s",
+						     session->endpoint->address, org.text);
+	rest_request.is_idempotent = true;
+	return esc_rest_send(session, &rest_request, NULL);
 }
 
 /* `latest` takes the new revision of a save that has a base. */
 static int patch(struct esc_rest_session *session, const struct esc_definition *definition,
 		 struct esc_str text, struct esc_str etag, struct esc_base *latest) {
 	int rc = esc_rest_is_ambiguous(text) ? esc_rest_seal(session, text, &text) : 0;
-	struct esc_rest_request question = question_about(session, definition, "PATCH", text);
-	struct esc_rest_answer answer;
-	question.etag = etag;
+	struct esc_rest_request rest_request =
+		definition_request(session, definition, "PATCH", text);
+	struct esc_rest_response response;
+	rest_request.etag = etag;
 	if (rc == 0)
-		rc = esc_rest_session_ask(session, &question, &answer);
+		rc = esc_rest_send(session, &rest_request, &response);
 	if (rc == -ESTALE)
 		return esc_fail(session->err, rc, "nothing was saved");
 	if (rc != 0 || !latest || !definition->base)
 		return rc;
-	rc = esc_rest_revision_of(session, &answer.reply, &latest->revision);
+	rc = esc_rest_revision_of(session, &response.reply, &latest->revision);
 	return rc != 0 ? esc_fail(session->err, rc, "the definition was saved") : 0;
 }
 
@@ -117,7 +119,7 @@ static int check_base(struct esc_rest_session *session, const struct esc_base *b
 				"%s has a new revision, %" PRIu32
 				", since it was read, so nothing was saved; make the edit again",
 				session->name.text, latest->revision);
-	return latest->etag.len ? 0 : esc_rest_session_garbled(session, "ETag");
+	return latest->etag.len ? 0 : esc_rest_malformed(session, "ETag");
 }
 
 struct latest_values {
@@ -217,7 +219,7 @@ int esc_rest_save(struct esc_rest_session *session, const struct esc_save_args *
 static int make_empty(struct esc_rest_session *session) {
 	struct esc_name org = esc_name_ancestor(&session->name, ESC_ORG);
 	struct esc_name project = esc_name_ancestor(&session->name, ESC_PROJECT);
-	struct esc_rest_request question = {
+	struct esc_rest_request rest_request = {
 		.method = "POST",
 		.path = ESC_REST_SESSION_TEXT(session, ESC_REST_ENVIRONMENTS "/%s", org.text),
 		.json = ESC_OBJECT_OF(
@@ -229,7 +231,7 @@ static int make_empty(struct esc_rest_session *session) {
 		.missing = ESC_REST_SESSION_TEXT(session, "%s has no org %s",
 						 session->endpoint->address, org.text)
 	};
-	return esc_rest_session_ask(session, &question, NULL);
+	return esc_rest_send(session, &rest_request, NULL);
 }
 
 int esc_rest_create(struct esc_rest_session *session, const struct esc_create_args *args) {

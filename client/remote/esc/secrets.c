@@ -64,14 +64,14 @@ static const struct direction decrypting = { .path = "/decrypt-secrets",
 					     .pass = esc_unseal };
 
 /* Replaces each text by its result. */
-static int trade(struct esc_rest_session *session, const struct direction *direction,
-		 struct esc_names texts) {
+static int convert_remotely(struct esc_rest_session *session, const struct direction *direction,
+			    struct esc_names texts) {
 	const struct esc_value_builder builder = { .arena = &session->scratch };
 	const struct esc_value **items =
 		ESC_NEW(builder.arena, const struct esc_value *, texts.count);
 	for (size_t i = 0; items && i < texts.count; i++)
 		items[i] = esc_make_string(&builder, texts.items[i]);
-	struct esc_rest_request question = {
+	struct esc_rest_request rest_request = {
 		.method = "POST",
 		.path = direction->path,
 		.json = ESC_OBJECT_OF(
@@ -83,33 +83,33 @@ static int trade(struct esc_rest_session *session, const struct direction *direc
 			session, "%s does not exist, or the service has no route %s",
 			session->name.text, direction->path),
 	};
-	struct esc_rest_answer answer;
-	int rc = esc_rest_session_ask(session, &question, &answer);
+	struct esc_rest_response response;
+	int rc = esc_rest_send(session, &rest_request, &response);
 	if (rc != 0)
 		return rc;
 	const struct esc_value *list =
-		esc_rest_collection(answer.json, direction->results, ESC_ARRAY);
+		esc_rest_collection(response.json, direction->results, ESC_ARRAY);
 	for (size_t i = 0; i < texts.count; i++) {
 		struct esc_str payload;
 		if (list->count != texts.count || list->items[i]->kind != ESC_STRING ||
 		    (direction == &encrypting &&
 		     esc_envelope_unwrap(builder.arena, list->items[i]->text, &payload)))
-			return esc_rest_session_garbled(session, direction->results);
+			return esc_rest_malformed(session, direction->results);
 		texts.items[i] = list->items[i]->text;
 	}
 	return 0;
 }
 
 /* A cipher deals in payloads, and the API in their envelopes. */
-static int trade_payloads(struct esc_rest_session *session, const struct direction *direction,
-			  struct esc_names texts) {
+static int convert_payloads(struct esc_rest_session *session, const struct direction *direction,
+			    struct esc_names texts) {
 	struct batch same = { .cipher = { convert }, .inputs = texts, .results = texts.items };
 	int rc = 0;
 	for (size_t i = 0; rc == 0 && direction == &decrypting && i < texts.count; i++)
 		rc = esc_envelope_seal(&same.cipher, &session->scratch, texts.items[i],
 				       &texts.items[i], session->err);
 	if (rc == 0)
-		rc = trade(session, direction, texts);
+		rc = convert_remotely(session, direction, texts);
 	for (size_t i = 0; rc == 0 && direction == &encrypting && i < texts.count; i++)
 		(void)esc_envelope_unwrap(&session->scratch, texts.items[i], &texts.items[i]);
 	return rc;
@@ -126,7 +126,7 @@ static int convert_all(struct esc_rest_session *session, const struct direction 
 		return esc_fail_memory(session->err);
 	if (rc < 0 || !batch.inputs.count)
 		return 0;
-	rc = trade_payloads(session, direction, batch.inputs);
+	rc = convert_payloads(session, direction, batch.inputs);
 	if (rc == -ENOENT) {
 		esc_err_clear(session->err);
 		return 0;
@@ -149,7 +149,7 @@ int esc_rest_encrypt(struct esc_rest_session *session, const struct esc_encrypt_
 	if (!esc_utf8_is_valid(plaintext))
 		return esc_fail(session->err, -EINVAL,
 				"this service encrypts only valid UTF-8; give the value in base64");
-	int rc = trade(session, &encrypting, (struct esc_names){ &plaintext, 1 });
+	int rc = convert_remotely(session, &encrypting, (struct esc_names){ &plaintext, 1 });
 	if (rc != 0)
 		return rc;
 	*ret = esc_arena_copy(session->request->arena, plaintext);

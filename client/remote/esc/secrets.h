@@ -1,6 +1,6 @@
 /* Secrets that hold a `$`. In a definition `$$` stands for one, but Pulumi's service encrypts a
  * plain fn::secret as it is spelt, and decrypts it without escaping. So where the spelling matters,
- * secrets travel apart from the text. The results live in the talk's scratch arena. */
+ * secrets travel apart from the text. The results live in the session's scratch arena. */
 #pragma once
 
 #include "client/remote/esc/session.h"

@@ -19,26 +19,28 @@ static const char *url_of(struct esc_rest_session *session, const char *path) {
 					       path);
 }
 
-static int send_question(struct esc_rest_session *session, const struct esc_rest_request *question,
-			 struct esc_http_reply *ret, bool *ret_was_sent) {
+static int send_request(struct esc_rest_session *session,
+			const struct esc_rest_request *rest_request, struct esc_http_reply *ret,
+			bool *ret_was_sent) {
 	ESC_BUF(json);
 	struct esc_http_request request = {
-		.method = question->method,
-		.url = esc_str_of(url_of(session, question->path ? question->path : "")),
+		.method = rest_request->method,
+		.url = esc_str_of(url_of(session, rest_request->path ? rest_request->path : "")),
 		/* esc sends the first of the two, and the documentation asks for the second. */
-		.headers = { { .name = "ETag", .value = question->etag },
-			     { .name = "If-Match", .value = question->etag },
+		.headers = { { .name = "ETag", .value = rest_request->etag },
+			     { .name = "If-Match", .value = rest_request->etag },
 			     { .name = "Accept", .value = ESC_STR("application/vnd.pulumi+8") } },
-		.may_repeat = !question->method || question->is_idempotent,
+		.may_repeat = !rest_request->method || rest_request->is_idempotent,
 	};
 	request.ret_was_sent = ret_was_sent;
 	request.accepts_gzip = true;
-	if (question->json)
-		esc_json_write(&json, question->json, 0);
-	if (question->yaml.ptr) {
+	if (rest_request->json)
+		esc_json_write(&json, rest_request->json, 0);
+	if (rest_request->yaml.ptr) {
 		request.content_type = "application/x-yaml";
-		request.body = question->yaml;
-	} else if (question->json || (question->method && strcmp(question->method, "POST") == 0)) {
+		request.body = rest_request->yaml;
+	} else if (rest_request->json ||
+		   (rest_request->method && strcmp(rest_request->method, "POST") == 0)) {
 		request.content_type = "application/json";
 		request.body = esc_buf_str(&json);
 	}
@@ -49,29 +51,30 @@ static int send_question(struct esc_rest_session *session, const struct esc_rest
 }
 
 /* What the service says, to follow a message. */
-static const char *remark_of(struct esc_rest_session *session,
-			     const struct esc_rest_answer *answer) {
-	struct esc_str message = esc_rest_line(&session->scratch, answer->json, "message");
+static const char *reason_of(struct esc_rest_session *session,
+			     const struct esc_rest_response *response) {
+	struct esc_str message = esc_rest_line(&session->scratch, response->json, "message");
 	if (!message.len)
-		message = esc_rest_line(&session->scratch, answer->json, "error_description");
+		message = esc_rest_line(&session->scratch, response->json, "error_description");
 	return message.len ? ESC_REST_SESSION_TEXT(session, ": %s", message.ptr) : "";
 }
 
-static int fail_outage(struct esc_rest_session *session, const struct esc_rest_answer *answer) {
+static int fail_outage(struct esc_rest_session *session, const struct esc_rest_response *response) {
 	const char *address = session->endpoint->address;
-	if (answer->reply.status == 429)
+	if (response->reply.status == 429)
 		return esc_fail(session->err, ESC_OUTAGE,
 				"%s is limiting the rate of requests (429); try again later",
 				address);
-	struct esc_str id = esc_http_reply_header(&answer->reply, "X-Pulumi-Request-ID");
+	struct esc_str id = esc_http_reply_header(&response->reply, "X-Pulumi-Request-ID");
 	return esc_fail(session->err, ESC_OUTAGE, "%s has failed (%d)%s%s%s", address,
-			answer->reply.status, remark_of(session, answer),
+			response->reply.status, reason_of(session, response),
 			id.len ? "; request " : "", id.len ? ESC_QUOTE(id) : "");
 }
 
-static int fail_missing(struct esc_rest_session *session, const struct esc_rest_request *question) {
-	if (question->missing)
-		return esc_fail(session->err, -ENOENT, "%s", question->missing);
+static int fail_missing(struct esc_rest_session *session,
+			const struct esc_rest_request *rest_request) {
+	if (rest_request->missing)
+		return esc_fail(session->err, -ENOENT, "%s", rest_request->missing);
 	if (session->name.level)
 		return esc_record_must_exist(&(struct esc_record){ .name = session->name },
 					     session->err);
@@ -79,15 +82,16 @@ static int fail_missing(struct esc_rest_session *session, const struct esc_rest_
 			session->endpoint->address);
 }
 
-static int fail_by_status(struct esc_rest_session *session, const struct esc_rest_request *question,
-			  const struct esc_rest_answer *answer) {
-	int status = answer->reply.status;
-	if (answer->reply.outcome == ESC_OUTAGE)
-		return fail_outage(session, answer);
+static int fail_by_status(struct esc_rest_session *session,
+			  const struct esc_rest_request *rest_request,
+			  const struct esc_rest_response *response) {
+	int status = response->reply.status;
+	if (response->reply.outcome == ESC_OUTAGE)
+		return fail_outage(session, response);
 	if (status == 404)
-		return fail_missing(session, question);
+		return fail_missing(session, rest_request);
 	int rc = status == 403   ? -EACCES
-		 : status == 409 ? (question->conflict ? question->conflict : -EEXIST)
+		 : status == 409 ? (rest_request->conflict ? rest_request->conflict : -EEXIST)
 		 : status == 412 ? -ESTALE
 		 : status == 413 ? -EFBIG
 		 : status == 400 ? -EINVAL
@@ -95,7 +99,7 @@ static int fail_by_status(struct esc_rest_session *session, const struct esc_res
 	return esc_fail(session->err, rc, "%s%s%s %s (%d)%s", session->name.text,
 			session->name.level ? ": " : "", session->endpoint->address,
 			status == 403 ? "denies permission" : "refuses the request", status,
-			remark_of(session, answer));
+			reason_of(session, response));
 }
 
 /* An escfs writes a real U+FFFD as it is, and this escape only for a byte that is not UTF-8. */
@@ -138,7 +142,7 @@ static void write_message(struct esc_buf *buf, struct esc_rest_session *session,
 
 /* Writes the diagnostics of a reply, which may be NULL, to the request's buffers. -EBADMSG if any
  * of them is an error. */
-static int diagnose(struct esc_rest_session *session, const struct esc_rest_request *question,
+static int diagnose(struct esc_rest_session *session, const struct esc_rest_request *rest_request,
 		    const struct esc_value *reply) {
 	const struct esc_value *list = esc_rest_collection(reply, "diagnostics", ESC_ARRAY);
 	size_t errors = 0, warnings = 0;
@@ -147,48 +151,49 @@ static int diagnose(struct esc_rest_session *session, const struct esc_rest_requ
 		bool is_warning = esc_str_is(esc_field_text(item, "severity"), "warning");
 		if (++*(is_warning ? &warnings : &errors) > ESC_DIAGNOSTICS_MAX)
 			continue;
-		write_place(question->diagnostics, session, question->label, item);
-		write_message(question->diagnostics, session, is_warning, item);
-		if (is_warning || !question->withheld)
+		write_place(rest_request->diagnostics, session, rest_request->label, item);
+		write_message(rest_request->diagnostics, session, is_warning, item);
+		if (is_warning || !rest_request->withheld)
 			continue;
 		/* There is no telling which part of a service's message quotes the text. */
-		write_place(question->withheld, session, question->label, item);
-		esc_buf_puts(question->withheld,
+		write_place(rest_request->withheld, session, rest_request->label, item);
+		esc_buf_puts(rest_request->withheld,
 			     ": error: the service rejects this; `escfs env edit -f` tells why\n");
 	}
 	if (!errors)
 		return 0;
 	return esc_fail(session->err, -EBADMSG, "%s has %zu error%s",
-			question->label.len ? ESC_QUOTE(question->label) : session->name.text,
+			rest_request->label.len ? ESC_QUOTE(rest_request->label)
+						: session->name.text,
 			errors, errors == 1 ? "" : "s");
 }
 
-static int interpret(struct esc_rest_session *session, const struct esc_rest_request *question,
-		     struct esc_rest_answer *answer) {
-	const struct esc_http_reply *reply = &answer->reply;
-	struct esc_err flaw = { 0 };
-	esc_endpoint_redact_token(reply->body, question->token);
+static int interpret(struct esc_rest_session *session, const struct esc_rest_request *rest_request,
+		     struct esc_rest_response *response) {
+	const struct esc_http_reply *reply = &response->reply;
+	struct esc_err json_err = { 0 };
+	esc_endpoint_redact_token(reply->body, rest_request->token);
 	int rc = esc_json_read(&(struct esc_value_builder){ .arena = &session->scratch },
-			       reply->body, &answer->json, &flaw);
+			       reply->body, &response->json, &json_err);
 	if (rc == -ENOMEM)
 		return esc_fail_memory(session->err);
 	if (rc < 0)
-		answer->json = NULL;
-	if (question->diagnostics && (reply->outcome == 0 || reply->status == 400)) {
-		rc = diagnose(session, question, answer->json);
+		response->json = NULL;
+	if (rest_request->diagnostics && (reply->outcome == 0 || reply->status == 400)) {
+		rc = diagnose(session, rest_request, response->json);
 		if (rc < 0)
 			return rc;
 	}
 	if (reply->outcome != 0 &&
-	    esc_http_is_echo(esc_field_text(answer->json, "message"), question->yaml))
-		answer->json = NULL;
+	    esc_http_is_echo(esc_field_text(response->json, "message"), rest_request->yaml))
+		response->json = NULL;
 	if (reply->outcome != 0)
-		return fail_by_status(session, question, answer);
-	if (question->wants_json && !answer->json)
+		return fail_by_status(session, rest_request, response);
+	if (rest_request->wants_json && !response->json)
 		return esc_fail(session->err, ESC_OUTAGE,
 				"the reply of %s is cut short or no JSON: %s",
-				session->endpoint->address, flaw.msg);
-	if (session->endpoint->is_escfs && esc_field(answer->json, "properties") &&
+				session->endpoint->address, json_err.msg);
+	if (session->endpoint->is_escfs && esc_field(response->json, "properties") &&
 	    has_replaced_bytes(reply->body))
 		return esc_fail(session->err, -EILSEQ,
 				"%s has a value that is not UTF-8, which %s cannot send intact; "
@@ -197,27 +202,27 @@ static int interpret(struct esc_rest_session *session, const struct esc_rest_req
 	return 0;
 }
 
-int esc_rest_session_ask(struct esc_rest_session *session, const struct esc_rest_request *question,
-			 struct esc_rest_answer *ret) {
-	struct esc_rest_answer answer = { 0 };
+int esc_rest_send(struct esc_rest_session *session, const struct esc_rest_request *rest_request,
+		  struct esc_rest_response *ret) {
+	struct esc_rest_response response = { 0 };
 	bool was_sent = false;
-	int rc = send_question(session, question, &answer.reply, &was_sent);
+	int rc = send_request(session, rest_request, &response.reply, &was_sent);
 	if (rc == 0)
-		rc = interpret(session, question, &answer);
+		rc = interpret(session, rest_request, &response);
 	if (ret)
-		*ret = answer;
-	if (rc == ESC_OUTAGE && was_sent && question->method && !question->is_idempotent &&
-	    !question->is_sent_once && answer.reply.status != 429)
+		*ret = response;
+	if (rc == ESC_OUTAGE && was_sent && rest_request->method && !rest_request->is_idempotent &&
+	    !rest_request->is_sent_once && response.reply.status != 429)
 		return esc_fail(session->err, rc, "the change may or may not have been made");
 	return rc;
 }
 
 int esc_rest_session_get(struct esc_rest_session *session, const char *path,
 			 const struct esc_value **ret) {
-	struct esc_rest_answer answer;
-	int rc = esc_rest_session_ask(
-		session, &(struct esc_rest_request){ .path = path, .wants_json = true }, &answer);
-	*ret = answer.json;
+	struct esc_rest_response response;
+	int rc = esc_rest_send(
+		session, &(struct esc_rest_request){ .path = path, .wants_json = true }, &response);
+	*ret = response.json;
 	return rc;
 }
 

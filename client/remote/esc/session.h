@@ -1,4 +1,5 @@
-/* Requests to the standard ESC API, and what their replies mean. Nothing in a reply is trusted. */
+/* Requests to the standard ESC API, and what their replies mean. Nothing in a reply is trusted. A
+ * session borrows its endpoint, owns the replies, and belongs to one thread. */
 #pragma once
 
 #include "client/remote/endpoint.h"
@@ -11,9 +12,9 @@
 /* The requests of one operation. */
 struct esc_rest_session {
 	const struct esc_endpoint *endpoint;
-	struct esc_name name; /* what they are about */
+	struct esc_name name; /* the environment, project or org that they are about */
 	struct esc_err *err;
-	struct esc_deadline deadline; /* for all of them; if zeroed, each has the link's */
+	struct esc_deadline deadline; /* for all of them; if zeroed, each has the default */
 	struct esc_arena scratch;     /* holds the replies, which no result may borrow from */
 	/* These are set in the session that an adapter is given. */
 	struct esc_conn *conn;
@@ -29,10 +30,10 @@ static inline void esc_rest_session_done(struct esc_rest_session *session) {
 
 struct esc_rest_request {
 	const char *method; /* NULL is GET */
-	const char *path;   /* below the talk's name, unless it starts with /api/ */
+	const char *path;   /* below the session's name, unless it starts with /api/ */
 	const struct esc_value *json;
 	struct esc_str yaml, etag;
-	struct esc_str token; /* one that the body holds */
+	struct esc_str token; /* a token in the body, to redact from the reply */
 	bool is_idempotent;   /* it is no GET, but may be repeated */
 	bool is_sent_once;    /* it changes nothing, but must not be repeated */
 	bool wants_json;      /* a success without it is an error */
@@ -43,15 +44,15 @@ struct esc_rest_request {
 	struct esc_str label;                   /* of the YAML, in diagnostics */
 };
 
-struct esc_rest_answer {
+struct esc_rest_response {
 	struct esc_http_reply reply;
 	const struct esc_value *json; /* NULL if the body is something else */
 };
 
 /* 404 is -ENOENT, 403 -EACCES, 401 -EKEYREJECTED, and errors in a definition are -EBADMSG. 429,
  * 5xx, and a reply that is late or cut short are ESC_OUTAGE. `ret` may be NULL. */
-int esc_rest_session_ask(struct esc_rest_session *session, const struct esc_rest_request *question,
-			 struct esc_rest_answer *ret);
+int esc_rest_send(struct esc_rest_session *session, const struct esc_rest_request *rest_request,
+		  struct esc_rest_response *ret);
 /* A GET that gives JSON. */
 int esc_rest_session_get(struct esc_rest_session *session, const char *path,
 			 const struct esc_value **ret);
@@ -63,7 +64,7 @@ typedef int esc_page_reader(struct esc_rest_session *session, const struct esc_v
 int esc_rest_session_pages(struct esc_rest_session *session, const char *path, const char *cursor,
 			   const char *first, esc_page_reader *read, void *context);
 /* Explains that a reply lacks something, and returns -EPROTO. */
-#define esc_rest_session_garbled(session, what)                                                    \
+#define esc_rest_malformed(session, what)                                                          \
 	esc_fail((session)->err, -EPROTO, "%s gave a reply with no valid %s",                      \
 		 (session)->endpoint->address, (what))
 

@@ -1,4 +1,5 @@
-/* Whom a service takes the holder of a link for. */
+/* The ESC API's routes for the current user and for tokens. Results live in the caller's arena, and
+ * any thread may call these. */
 #pragma once
 
 #include "client/remote/endpoint.h"
@@ -8,14 +9,13 @@ struct esc_rest_user {
 	struct esc_http_reply reply; /* its headers alone */
 };
 
-/* The results live in the arena. */
 int esc_rest_user(const struct esc_endpoint *endpoint, struct esc_arena *arena,
 		  struct esc_rest_user *ret, struct esc_err *err);
 /* The org that the service suggests. It leaves `org` alone if there is none. */
 int esc_rest_default_org(const struct esc_endpoint *endpoint, struct esc_arena *arena,
 			 const char **org, struct esc_err *err);
 
-/* An OIDC token, and whose access token it is to be traded for. */
+/* An OIDC token, and the org, team or user whose access token is wanted for it. */
 struct esc_rest_token_exchange {
 	struct esc_str token;
 	const char *org;
@@ -29,7 +29,7 @@ struct esc_token_pair {
 };
 
 int esc_rest_token_exchange(const struct esc_endpoint *endpoint,
-			    const struct esc_rest_token_exchange *trade, struct esc_arena *arena,
+			    const struct esc_rest_token_exchange *exchange, struct esc_arena *arena,
 			    struct esc_token_pair *ret, struct esc_err *err);
 /* Gets a new access token with the refresh token, which the service may replace too. */
 int esc_rest_refresh(const struct esc_endpoint *endpoint, struct esc_arena *arena,

@@ -13,7 +13,7 @@ struct reader {
 	struct esc_arena *arena;
 	struct esc_map sources; /* by name, as the reply has it */
 	int64_t now, expires;
-	bool is_garbled;
+	bool is_malformed;
 };
 
 static struct esc_position position_at(const struct esc_value *range, const char *end) {
@@ -49,7 +49,7 @@ static const struct esc_place *place_of(struct reader *reader, const struct esc_
 }
 
 /* A login that tells when it ends has that beside its secret. A time that has passed is data. */
-static void note_expiry(struct reader *reader, const struct esc_value *object) {
+static void update_expiry(struct reader *reader, const struct esc_value *object) {
 	static const char *const keys[] = { "expiry", "expiration", "expiresAt" };
 	for (size_t i = 0; (object->flags & ESC_HOLDS_SECRET) && i < ESC_COUNT(keys); i++) {
 		int64_t time;
@@ -70,7 +70,7 @@ static const struct esc_value *unwrap_object(struct reader *reader,
 					     unwrap(reader, wrapped->members[i].value) };
 	const struct esc_value *object =
 		esc_make_sorted_object(builder, members, wrapped->count, NULL);
-	note_expiry(reader, object);
+	update_expiry(reader, object);
 	return object;
 }
 
@@ -81,7 +81,7 @@ static const struct esc_value *unwrap(struct reader *reader, const struct esc_va
 		.place = place_of(reader, envelope),
 		.flags = esc_value_is_true(esc_field(envelope, "secret")) ? ESC_SECRET : 0
 	};
-	reader->is_garbled |= envelope->kind != ESC_OBJECT;
+	reader->is_malformed |= envelope->kind != ESC_OBJECT;
 	if (esc_value_is_true(esc_field(envelope, "unknown")))
 		return esc_make_unknown(&builder, (struct esc_unknown){ .types = ESC_ANY_TYPE });
 	if (!value)
@@ -102,20 +102,20 @@ static int read_environment(struct reader *reader, const struct esc_value *reply
 			    const struct esc_value **ret) {
 	const struct esc_value *properties = esc_field(reply, "properties");
 	if (reply->kind != ESC_OBJECT || (properties && properties->kind != ESC_OBJECT))
-		return esc_rest_session_garbled(reader->session, "values");
+		return esc_rest_malformed(reader->session, "values");
 	*ret = unwrap_object(reader, &(struct esc_value_builder){ .arena = reader->arena },
 			     properties ? properties : &esc_empty_object);
 	esc_map_done(&reader->sources);
 	if (reader->arena->exhausted)
 		return esc_fail_memory(reader->session->err);
-	return reader->is_garbled ? esc_rest_session_garbled(reader->session, "values") : 0;
+	return reader->is_malformed ? esc_rest_malformed(reader->session, "values") : 0;
 }
 
 /* An open runs providers, and each try at it may make credentials, so it is not repeated. */
 static int post(struct esc_rest_session *session, const struct esc_version *version,
 		const char *action, struct esc_buf *diagnostics, const struct esc_value **ret) {
 	bool is_open = esc_str_starts(esc_str_of(action), "open");
-	struct esc_rest_request question = {
+	struct esc_rest_request rest_request = {
 		.method = "POST",
 		.path = ESC_REST_SESSION_TEXT(session, "%s/%s",
 					      esc_rest_session_version(session, version), action),
@@ -126,9 +126,9 @@ static int post(struct esc_rest_session *session, const struct esc_version *vers
 		.missing = esc_rest_session_no_version(session, version),
 		.diagnostics = diagnostics,
 	};
-	struct esc_rest_answer answer;
-	int rc = esc_rest_session_ask(session, &question, &answer);
-	*ret = answer.json;
+	struct esc_rest_response response;
+	int rc = esc_rest_send(session, &rest_request, &response);
+	*ret = response.json;
 	return rc;
 }
 
@@ -153,7 +153,7 @@ static int read_session(struct esc_rest_session *session, const struct esc_value
 			const struct esc_value **ret) {
 	struct esc_str id = esc_field_text(opened, "id");
 	if (!id.len)
-		return esc_rest_session_garbled(session, "session");
+		return esc_rest_malformed(session, "session");
 	int rc = esc_rest_session_get(
 		session,
 		ESC_REST_SESSION_TEXT(session, "/open/%s", esc_rest_session_escape(session, id)),

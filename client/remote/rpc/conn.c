@@ -30,7 +30,7 @@ static struct esc_deadline deadline_for(const struct esc_op *op, struct esc_dead
 	return given;
 }
 
-/* A server's words reach terminals and logs. */
+/* Replaces control characters, since a server's message reaches terminals and logs. */
 static void explain(struct esc_err *err, struct esc_str words) {
 	struct esc_err line = { 0 };
 	for (size_t len = 0; words.len;) {
@@ -49,9 +49,9 @@ static void explain(struct esc_err *err, struct esc_str words) {
 }
 
 /* The request did not get as far as its operation, so the reply is the ESC API's. */
-static int turned_away(const struct esc_op *op, struct esc_str sent,
-		       const struct esc_http_reply *reply, struct esc_arena *arena,
-		       struct esc_err *err) {
+static int fail_by_status(const struct esc_op *op, struct esc_str sent,
+			  const struct esc_http_reply *reply, struct esc_arena *arena,
+			  struct esc_err *err) {
 	if (reply->status == 404)
 		return esc_fail(err, ESC_RPC_NO_ROUTE,
 				"%s lacks the operation \"%s\"; upgrade its escfs", reply->origin,
@@ -66,7 +66,7 @@ static int turned_away(const struct esc_op *op, struct esc_str sent,
 	return esc_fail(err, rc, "%s answered with status %d", reply->origin, reply->status);
 }
 
-static int in_doubt(const struct esc_op *op, int rc, struct esc_err *err) {
+static int fail_outcome_unknown(const struct esc_op *op, int rc, struct esc_err *err) {
 	return op->flags & ESC_OP_IDEMPOTENT
 		       ? rc
 		       : esc_fail(err, rc, "it is not known whether the change was made");
@@ -95,10 +95,10 @@ static int call(struct esc_conn *conn, const struct esc_op *op, struct esc_reque
 			       deadline_for(op, request->deadline, body.len), &scratch, &reply,
 			       err);
 	if (rc != 0)
-		return rc == -EKEYREJECTED || !was_sent ? rc : in_doubt(op, rc, err);
+		return rc == -EKEYREJECTED || !was_sent ? rc : fail_outcome_unknown(op, rc, err);
 	if (reply.status != 200) {
-		rc = turned_away(op, http.body, &reply, &scratch, err);
-		return reply.status / 100 == 4 ? rc : in_doubt(op, rc, err);
+		rc = fail_by_status(op, http.body, &reply, &scratch, err);
+		return reply.status / 100 == 4 ? rc : fail_outcome_unknown(op, rc, err);
 	}
 
 	struct esc_reply read = { .diagnostics = request->diagnostics,
@@ -107,8 +107,8 @@ static int call(struct esc_conn *conn, const struct esc_op *op, struct esc_reque
 	rc = esc_code_reply(&(struct esc_message){ .in = reply.body, .arena = request->arena }, op,
 			    args, &read, err);
 	if (rc != 0)
-		return in_doubt(op, esc_fail(err, rc, "cannot read the reply of %s", reply.origin),
-				err);
+		return fail_outcome_unknown(
+			op, esc_fail(err, rc, "cannot read the reply of %s", reply.origin), err);
 	explain(err, read.explanation);
 	return read.outcome;
 }
