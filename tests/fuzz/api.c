@@ -198,19 +198,19 @@ static int read_reply(struct esc_arena *arena, const struct esc_op *op, struct e
 	return rc;
 }
 
-static void check_native_reply(const struct esc_server_request *exchange) {
+static void check_rpc_reply(const struct esc_server_request *exchange) {
 	const struct esc_op *operation =
 		esc_op_find(exchange->path.items[exchange->path.count - 1]);
 	REQUIRE(read_reply(exchange->arena, operation, exchange->body,
 			   esc_buf_str(&exchange->reply), NO_ERR) == 0);
 }
 
-TARGET(native) {
-	converse(arena, input, esc_native_answer, check_native_reply);
+TARGET(rpc) {
+	converse(arena, input, esc_rpc_answer, check_rpc_reply);
 }
 
 /* The client's end: an operation's name, its request, and a reply. */
-TARGET(native_reply) {
+TARGET(rpc_reply) {
 	const struct esc_op *operation = esc_op_find(next_part(arena, &input));
 	struct esc_str request = next_part(arena, &input);
 	struct esc_err err = { 0 };

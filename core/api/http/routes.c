@@ -217,6 +217,6 @@ int esc_route(struct esc_server *server, struct esc_server_request *http, struct
 		http->content_type = ESC_JSON_TYPE;
 		return route->answer(server, http, err);
 	}
-	return match(http->path, 0, ESC_RPC_PREFIX) ? esc_native_answer(http, err)
+	return match(http->path, 0, ESC_RPC_PREFIX) ? esc_rpc_answer(http, err)
 						    : esc_api_answer(http, err);
 }

@@ -8,7 +8,7 @@ enum {
 };
 
 /* Whatever comes of an operation, its reply has status 200: a status cannot tell an errno. */
-int esc_native_answer(struct esc_server_request *exchange, struct esc_err *err) {
+int esc_rpc_answer(struct esc_server_request *exchange, struct esc_err *err) {
 	struct esc_arena *arena = exchange->arena;
 	bool is_call = exchange->path.count == PATH_PARTS && strcmp(exchange->method, "POST") == 0;
 	const struct esc_op *op =

@@ -3,4 +3,4 @@
 
 #include "core/api/server_request.h"
 
-esc_handler esc_native_answer;
+esc_handler esc_rpc_answer;
