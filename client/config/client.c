@@ -95,11 +95,11 @@ static int open_source(struct esc_client *client, struct esc_arena *arena,
 			 : esc_master_open(settings, client->store, is_new, &client->master, err);
 	if (rc != 0)
 		return rc;
-	int made = esc_repo_open(client->store, client->master, &client->source, err);
+	int made = esc_repo_open(client->store, client->master, &client->repo, err);
 	rc = made < 0 ? esc_backup_explain_unfinished(client->store, made, err)
-		      : esc_repo_store_owners_by_name(client->source, err);
+		      : esc_repo_store_owners_by_name(client->repo, err);
 	if (rc >= 0)
-		rc = esc_format_adopt(settings, client->source, err);
+		rc = esc_format_adopt(settings, client->repo, err);
 	return rc < 0 ? rc : made;
 }
 
@@ -111,7 +111,7 @@ static int start_service(struct esc_client *client, struct esc_arena *arena,
 	if (made < 0)
 		return made;
 	struct esc_service_options options = {
-		.source = client->source,
+		.repo = client->repo,
 		.providers = esc_provider_table(settings->providers),
 		.report = client->report,
 		.audit_retention = settings->audit_retention,
@@ -128,7 +128,7 @@ static int start_service(struct esc_client *client, struct esc_arena *arena,
 
 /* Upgrades the store and expires old audit records, where either is due. */
 static void maintain(struct esc_client *client) {
-	esc_upgrade_automatically(client->source);
+	esc_upgrade_automatically(client->repo);
 	struct esc_err failure = { 0 };
 	if (esc_audit_expire(client->service, &failure) < 0)
 		esc_report_warning("%s", failure.msg);
@@ -182,14 +182,14 @@ int esc_client_start_service(struct esc_client *client, bool keeps_local_state,
 			 ? esc_local_state_open(&client->local_state, &client->settings, true, err)
 			 : 0;
 	struct esc_remote_options remote = { .conn = client->conn,
-					     .repo = keeps_local_state ? client->local_state.source
+					     .repo = keeps_local_state ? client->local_state.repo
 								       : esc_null_repo(),
 					     .ttl = client->leases.ttl,
 					     .offline = client->offline };
 	if (rc == 0)
 		rc = esc_remote_open(&remote, &client->backend, err);
 	struct esc_service_options options = {
-		.source = remote.repo,
+		.repo = remote.repo,
 		.backend = client->backend,
 		.report = client->report,
 		.audit_retention = client->settings.audit_retention,
@@ -202,7 +202,7 @@ int esc_client_start_service(struct esc_client *client, bool keeps_local_state,
 void esc_client_done(struct esc_client *client) {
 	esc_service_free(client->service);
 	esc_remote_free(client->backend);
-	esc_repository_free(client->source);
+	esc_repository_free(client->repo);
 	esc_conn_free(client->conn);
 	esc_local_state_done(&client->local_state);
 	esc_master_free(client->master);

@@ -31,7 +31,7 @@ struct esc_client {
 	struct esc_backend *backend; /* NULL unless a service elsewhere is mirrored */
 	/* For a remote store these are NULL, though esc_client_start_service() makes a service. */
 	struct esc_service *service;
-	struct esc_repository *source;
+	struct esc_repository *repo;
 	struct esc_master *master;
 	struct esc_store *store;
 	const char *loss_directory;

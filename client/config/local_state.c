@@ -48,16 +48,16 @@ int esc_local_state_open(struct esc_local_state *state, const struct esc_setting
 	if (rc == 0)
 		rc = esc_keyfile_open(key, &state->key, err);
 	if (rc == 0)
-		rc = esc_repo_open(state->store, state->key, &state->source, err);
+		rc = esc_repo_open(state->store, state->key, &state->repo, err);
 	if (rc >= 0)
-		rc = esc_format_adopt_directory(settings, folder, state->source, err);
+		rc = esc_format_adopt_directory(settings, folder, state->repo, err);
 	if (rc == 0)
-		esc_upgrade_automatically(state->source);
+		esc_upgrade_automatically(state->repo);
 	return rc < 0 ? esc_fail(err, rc, "cannot keep this host's policy and log") : 0;
 }
 
 void esc_local_state_done(struct esc_local_state *state) {
-	esc_repository_free(state->source);
+	esc_repository_free(state->repo);
 	esc_master_free(state->key);
 	esc_store_free(state->store);
 	esc_arena_done(&state->arena);

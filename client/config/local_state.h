@@ -6,7 +6,7 @@
 #include "core/repo/repo.h"
 
 struct esc_local_state {
-	struct esc_repository *source;
+	struct esc_repository *repo;
 	struct esc_master *key; /* signs the log, and opens nothing of the service's */
 	struct esc_store *store;
 	struct esc_arena arena; /* for the path that the key borrows */

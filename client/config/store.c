@@ -32,30 +32,30 @@ static const char *pin_folder(const struct esc_settings *settings, struct esc_ar
 				      : settings->state;
 }
 
-static int pin(const struct esc_settings *settings, struct esc_repository *source,
+static int pin(const struct esc_settings *settings, struct esc_repository *repo,
 	       const char *address, const char *alias, struct esc_err *err) {
 	ESC_ARENA(arena);
 	const char *folder = pin_folder(settings, &arena);
 	return arena.exhausted ? esc_fail_memory(err)
-			       : esc_meta_check_pins(source, folder, address, alias, err);
+			       : esc_meta_check_pins(repo, folder, address, alias, err);
 }
 
 int esc_format_adopt_directory(const struct esc_settings *settings, const char *directory,
-			       struct esc_repository *source, struct esc_err *err) {
+			       struct esc_repository *repo, struct esc_err *err) {
 	char path[PATH_MAX];
 	if (!realpath(directory, path))
 		return esc_fail_errno(err, "cannot use the store %s", ESC_QUOTE_TEXT(directory));
-	int rc = pin(settings, source, path, NULL, err);
+	int rc = pin(settings, repo, path, NULL, err);
 	if (rc == 0)
-		esc_upgrade_prepare(source, path);
+		esc_upgrade_prepare(repo, path);
 	return rc;
 }
 
-int esc_format_adopt(const struct esc_settings *settings, struct esc_repository *source,
+int esc_format_adopt(const struct esc_settings *settings, struct esc_repository *repo,
 		     struct esc_err *err) {
 	if (settings->kind == ESC_STORE_DIRECTORY)
-		return esc_format_adopt_directory(settings, settings->store, source, err);
+		return esc_format_adopt_directory(settings, settings->store, repo, err);
 	/* The members of a cluster can be listed in many ways, but the prefix stays. */
 	const char *prefix = strchr(strstr(settings->store, "://") + strlen("://"), '/');
-	return pin(settings, source, settings->store, prefix, err);
+	return pin(settings, repo, settings->store, prefix, err);
 }

@@ -12,8 +12,8 @@ int esc_open_store(const struct esc_settings *settings, bool may_make, int64_t o
 		   struct esc_store **ret, struct esc_err *err);
 
 /* Refuses a store that has gone back to format 1, and lets others upgrade one that is open here. */
-int esc_format_adopt(const struct esc_settings *settings, struct esc_repository *source,
+int esc_format_adopt(const struct esc_settings *settings, struct esc_repository *repo,
 		     struct esc_err *err);
 /* The same for a directory other than the settings' own store. */
 int esc_format_adopt_directory(const struct esc_settings *settings, const char *directory,
-			       struct esc_repository *source, struct esc_err *err);
+			       struct esc_repository *repo, struct esc_err *err);

@@ -148,10 +148,10 @@ static void remove_orphans(struct plan *plan, const struct esc_change *change) {
 	}
 }
 
-int esc_repo_commit(struct esc_repository *source, const struct esc_change *change,
+int esc_repo_commit(struct esc_repository *repository, const struct esc_change *change,
 		    struct esc_err *err) {
 	ESC_ARENA(arena);
-	struct plan plan = { .repo = esc_repo_of(source), .arena = &arena };
+	struct plan plan = { .repo = esc_repo_of(repository), .arena = &arena };
 	for (size_t i = 0; i < change->count; i++) {
 		int rc = add_action(&plan, &change->actions[i], err);
 		if (rc < 0)

@@ -4,5 +4,5 @@
 
 #include "core/repo/items/layout.h"
 
-int esc_repo_commit(struct esc_repository *source, const struct esc_change *change,
+int esc_repo_commit(struct esc_repository *repository, const struct esc_change *change,
 		    struct esc_err *err);

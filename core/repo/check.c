@@ -243,13 +243,13 @@ static int fail_if_altered(void *unused, const struct esc_item *item, struct esc
 	return esc_layout_is_aside(item->key) ? 0 : esc_layout_check(item, err);
 }
 
-int esc_repo_find_altered(struct esc_repository *source, struct esc_err *err) {
-	return esc_repo_each_but_entries(esc_repo_of(source), fail_if_altered, NULL, err);
+int esc_repo_find_altered(struct esc_repository *repository, struct esc_err *err) {
+	return esc_repo_each_but_entries(esc_repo_of(repository), fail_if_altered, NULL, err);
 }
 
-int esc_repo_check(struct esc_repository *source, struct esc_arena *arena, struct esc_faults *ret,
-		   struct esc_err *err) {
-	struct esc_repo *repo = esc_repo_of(source);
+int esc_repo_check(struct esc_repository *repository, struct esc_arena *arena,
+		   struct esc_faults *ret, struct esc_err *err) {
+	struct esc_repo *repo = esc_repo_of(repository);
 	ESC_AUTO(check_done) struct check check = { .repo = repo, .arena = arena };
 	ESC_KEY(key);
 	int rc = repo->store->ops->snapshot(repo->store, err);

@@ -24,12 +24,12 @@ struct esc_faults {
 };
 
 /* A quick check that decrypts nothing. Fails at the first item that has been altered. */
-int esc_repo_find_altered(struct esc_repository *source, struct esc_err *err);
+int esc_repo_find_altered(struct esc_repository *repository, struct esc_err *err);
 /* Reads and decrypts a snapshot of the whole store. The repository can only be freed afterwards. */
-int esc_repo_check(struct esc_repository *source, struct esc_arena *arena, struct esc_faults *ret,
-		   struct esc_err *err);
+int esc_repo_check(struct esc_repository *repository, struct esc_arena *arena,
+		   struct esc_faults *ret, struct esc_err *err);
 
 /* Repairs each fault in a commit of its own, with a copy of the event. An item that has changed
  * since the check is skipped, so check again afterwards. Use a repository that is opened anew. */
-int esc_repo_repair(struct esc_repository *source, struct esc_faults faults,
+int esc_repo_repair(struct esc_repository *repository, struct esc_faults faults,
 		    const struct esc_event *event, struct esc_err *err);

@@ -102,9 +102,9 @@ static int repair_log_item(void *context, const struct esc_item *item, struct es
 }
 
 /* The log goes first, since the other repairs add to it. */
-int esc_repo_repair(struct esc_repository *source, struct esc_faults faults,
+int esc_repo_repair(struct esc_repository *repository, struct esc_faults faults,
 		    const struct esc_event *event, struct esc_err *err) {
-	struct esc_repo *repo = esc_repo_of(source);
+	struct esc_repo *repo = esc_repo_of(repository);
 	bool has_log = false;
 	for (size_t i = 0; i < faults.count; i++)
 		has_log |= esc_layout_is_log(faults.items[i].key);

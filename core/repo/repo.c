@@ -14,24 +14,24 @@ struct checked_repo {
 	struct esc_key_check key_check;
 };
 
-static struct esc_key_check *key_check_of(struct esc_repository *source) {
-	return &((struct checked_repo *)source)->key_check;
+static struct esc_key_check *key_check_of(struct esc_repository *repository) {
+	return &((struct checked_repo *)repository)->key_check;
 }
 
 /* Every operation syncs first, so reporting a change here forces a key check that is due. */
-static bool moved(struct esc_repository *source, uint64_t position) {
-	struct esc_store *store = esc_repo_of(source)->store;
+static bool has_changed(struct esc_repository *repository, uint64_t position) {
+	struct esc_store *store = esc_repo_of(repository)->store;
 	return store->ops->has_changed(store, position) ||
-	       esc_key_check_is_due(key_check_of(source));
+	       esc_key_check_is_due(key_check_of(repository));
 }
 
-static int changes(struct esc_repository *source, uint64_t since, struct esc_arena *arena,
+static int changes(struct esc_repository *repository, uint64_t since, struct esc_arena *arena,
 		   struct esc_changes *ret, struct esc_err *err) {
-	struct esc_store *store = esc_repo_of(source)->store;
+	struct esc_store *store = esc_repo_of(repository)->store;
 	struct esc_changed_keys keys = { .position = since };
 	/* The key check alone must not ask the store, which may be away while cached values are
 	 * served. */
-	bool is_only_key_check = since && esc_key_check_is_due(key_check_of(source)) &&
+	bool is_only_key_check = since && esc_key_check_is_due(key_check_of(repository)) &&
 				 !store->ops->has_changed(store, since);
 	int rc = is_only_key_check ? 0 : store->ops->changes(store, since, arena, &keys, err);
 	if (rc < 0)
@@ -51,40 +51,41 @@ static int changes(struct esc_repository *source, uint64_t since, struct esc_are
 				   esc_layout_metadata_name(key));
 	}
 	ret->everything |= arena->exhausted;
-	return esc_key_check_renew(key_check_of(source), esc_repo_of(source), has_meta, err);
+	return esc_key_check_renew(key_check_of(repository), esc_repo_of(repository), has_meta,
+				   err);
 }
 
-static int watch(struct esc_repository *source, struct esc_err *err) {
-	struct esc_store *store = esc_repo_of(source)->store;
+static int watch(struct esc_repository *repository, struct esc_err *err) {
+	struct esc_store *store = esc_repo_of(repository)->store;
 	return store->ops->watch(store, err);
 }
 
 /* A long-running process upgrades a directory once no older program has it open. */
-static int commit(struct esc_repository *source, const struct esc_change *change,
+static int commit(struct esc_repository *repository, const struct esc_change *change,
 		  struct esc_err *err) {
-	int rc = esc_repo_commit(source, change, err);
+	int rc = esc_repo_commit(repository, change, err);
 	if (rc == 0)
-		esc_upgrade_if_due(esc_repo_of(source));
+		esc_upgrade_if_due(esc_repo_of(repository));
 	return rc;
 }
 
-static int append_to_log(struct esc_repository *source, const struct esc_event *events,
+static int append_to_log(struct esc_repository *repository, const struct esc_event *events,
 			 size_t count, struct esc_err *err) {
-	int rc = esc_repo_log(source, events, count, err);
+	int rc = esc_repo_log(repository, events, count, err);
 	if (rc > 0)
-		esc_upgrade_if_due(esc_repo_of(source));
+		esc_upgrade_if_due(esc_repo_of(repository));
 	return rc;
 }
 
-static bool needs_upgrade(struct esc_repository *source) {
-	return esc_repo_of(source)->stage != ESC_STAGE_SIGNED;
+static bool needs_upgrade(struct esc_repository *repository) {
+	return esc_repo_of(repository)->stage != ESC_STAGE_SIGNED;
 }
 
-static void destroy(struct esc_repository *source) {
-	esc_store_free(esc_repo_of(source)->store);
-	esc_arena_done(&esc_repo_of(source)->arena);
-	esc_key_check_done(key_check_of(source));
-	esc_secure_free(source, sizeof(struct checked_repo));
+static void destroy(struct esc_repository *repository) {
+	esc_store_free(esc_repo_of(repository)->store);
+	esc_arena_done(&esc_repo_of(repository)->arena);
+	esc_key_check_done(key_check_of(repository));
+	esc_secure_free(repository, sizeof(struct checked_repo));
 }
 
 int esc_repo_is_new(struct esc_store *store, struct esc_err *err) {
@@ -124,9 +125,9 @@ int esc_repo_open(struct esc_store *store, struct esc_master *master, struct esc
 		.grants = esc_repo_grants,
 		.metadata = esc_repo_metadata,
 		.metadata_items = esc_repo_metadata_items,
-		.draft = esc_repo_draft,
+		.init_record = esc_repo_init_record,
 		.commit = commit,
-		.moved = moved,
+		.has_changed = has_changed,
 		.changes = changes,
 		.watch = watch,
 		.needs_upgrade = needs_upgrade,
@@ -142,7 +143,7 @@ int esc_repo_open(struct esc_store *store, struct esc_master *master, struct esc
 	struct checked_repo *self = esc_secure_alloc(sizeof(*self));
 	if (!self)
 		return esc_fail_memory(err);
-	*self = (struct checked_repo){ .repo = { .source = { .ops = &ops, .log = &log },
+	*self = (struct checked_repo){ .repo = { .repository = { .ops = &ops, .log = &log },
 						 .engine = store,
 						 .master = master } };
 	struct esc_repo *repo = &self->repo;
@@ -154,9 +155,9 @@ int esc_repo_open(struct esc_store *store, struct esc_master *master, struct esc
 		bound = esc_meta_make(repo, err);
 	int rc = bound < 0 ? bound : esc_key_check_start(&self->key_check, repo, err);
 	if (rc < 0) {
-		destroy(&repo->source);
+		destroy(&repo->repository);
 		return rc;
 	}
-	*ret = &repo->source;
+	*ret = &repo->repository;
 	return bound;
 }

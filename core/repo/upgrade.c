@@ -172,7 +172,7 @@ static int upgrade_in_one_commit(struct esc_key_state *state, struct esc_err *er
 /* ESC_CAS_FAILED, with no message, if another process changed what it had read. */
 static int advance(struct esc_repo *repo, struct esc_err *err) {
 	ESC_KEY_STATE(state);
-	int rc = esc_key_state_read(&state, &repo->source, err);
+	int rc = esc_key_state_read(&state, &repo->repository, err);
 	if (rc != 0 || state.meta.stage == ESC_STAGE_SIGNED)
 		return rc;
 	if (state.meta.stage == ESC_STAGE_SIGNING) {
@@ -243,8 +243,8 @@ void esc_upgrade_if_due(struct esc_repo *repo) {
 	upgrader->is_busy = false;
 }
 
-void esc_upgrade_prepare(struct esc_repository *source, const char *directory) {
-	struct esc_repo *repo = esc_repo_of(source);
+void esc_upgrade_prepare(struct esc_repository *repository, const char *directory) {
+	struct esc_repo *repo = esc_repo_of(repository);
 	if (repo->stage == ESC_STAGE_SIGNED)
 		return;
 	repo->upgrader.directory = esc_arena_copy(&repo->arena, esc_str_of(directory)).ptr;
@@ -252,14 +252,14 @@ void esc_upgrade_prepare(struct esc_repository *source, const char *directory) {
 	repo->upgrader.lock = esc_upgrade_lock_open(directory, &(struct esc_err){ 0 });
 }
 
-void esc_upgrade_automatically(struct esc_repository *source) {
-	struct esc_repo *repo = esc_repo_of(source);
+void esc_upgrade_automatically(struct esc_repository *repository) {
+	struct esc_repo *repo = esc_repo_of(repository);
 	repo->upgrader.is_automatic = repo->upgrader.directory;
 	esc_upgrade_if_due(repo);
 }
 
-int esc_upgrade(struct esc_repository *source, struct esc_err *err) {
-	struct esc_repo *repo = esc_repo_of(source);
+int esc_upgrade(struct esc_repository *repository, struct esc_err *err) {
+	struct esc_repo *repo = esc_repo_of(repository);
 	if (repo->stage == ESC_STAGE_SIGNED)
 		return 0;
 	int rc = repo->upgrader.directory ? upgrade_directory(repo, true, err)

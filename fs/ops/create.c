@@ -33,14 +33,15 @@ static void detach(struct esc_table *table, bool with_name) {
 
 /* `sed -i` keeps the definition open while it writes a scratch file. That file is then based on the
  * revision being read, which may no longer be the latest. */
-static struct esc_base base_being_read(const struct esc_mutation *change, struct esc_base base) {
+static struct esc_revision_id base_being_read(const struct esc_mutation *change,
+					      struct esc_revision_id base) {
 	const struct esc_table *table = &change->fs->table;
 	const struct esc_entry *definition =
 		esc_entry_find(table, change->entry, ESC_STR(ESC_DEFINITION_FILE));
 	for (const struct esc_inode *inode = esc_at(table, definition ? definition->inodes : 0);
 	     inode; inode = esc_at(table, inode->next))
 		if (inode->handles && inode->reader == change->tree.caller->pid)
-			return (struct esc_base){ base.id, inode->revision };
+			return (struct esc_revision_id){ base.id, inode->revision };
 	return base;
 }
 
@@ -50,7 +51,7 @@ static int open_scratch(fuse_req_t req, struct esc_inode *inode, struct fuse_fil
 	int rc = esc_opens_for_writing(info)
 			 ? esc_mutation_begin(&change, req, esc_at(table, inode->entry), NULL)
 			 : 0;
-	struct esc_base base = { 0 };
+	struct esc_revision_id base = { 0 };
 	if (rc == 0 && info->flags & O_TRUNC)
 		rc = esc_tree_begin_write(&change.tree, &base, &change.err);
 	if (rc < 0)
@@ -73,7 +74,8 @@ static int start_write_buffer(struct esc_mutation *change, const struct esc_reso
 				      change->tree.role, change->tree.caller, &buffer);
 	if (rc < 0)
 		return rc;
-	buffer->base = (struct esc_base){ resolution->file.record->id, resolution->file.revision };
+	buffer->base =
+		(struct esc_revision_id){ resolution->file.record->id, resolution->file.revision };
 	rc = info->flags & O_TRUNC ? 0
 				   : esc_write_buffer_put(table, buffer, 0, resolution->file.bytes);
 	buffer->changes = 0;
@@ -96,7 +98,8 @@ static int open_target(fuse_req_t req, struct esc_inode *inode, struct fuse_file
 	};
 	int rc = esc_mutation_begin(&change, req, entry, NULL);
 	if (rc == 0)
-		rc = esc_tree_begin_write(&change.tree, &(struct esc_base){ 0 }, &change.err);
+		rc = esc_tree_begin_write(&change.tree, &(struct esc_revision_id){ 0 },
+					  &change.err);
 	if (rc == 0)
 		rc = esc_fs_resolve(&resolution);
 	if (rc == 0 && (resolution.outcome < 0 || resolution.file.type != ESC_REGULAR))
@@ -123,7 +126,7 @@ void esc_open_write_buffer(fuse_req_t req, struct esc_inode *inode, struct fuse_
 }
 
 /* A new definition or tag gets an inode of its own too, which no LOOKUP returns. */
-static int create_write_buffer(struct esc_mutation *change, struct esc_base base,
+static int create_write_buffer(struct esc_mutation *change, struct esc_revision_id base,
 			       struct fuse_entry_param *ret, struct fuse_file_info *info) {
 	struct esc_table *table = &change->fs->table;
 	ESC_LOCKED(&table->mutex);
@@ -162,7 +165,7 @@ void esc_fuse_create(fuse_req_t req, fuse_ino_t parent, const char *name, mode_t
 	struct esc_fs *fs = esc_fs_of(req);
 	struct esc_entry *directory = esc_fs_entry(fs, parent);
 	ESC_MUTATION(change);
-	struct esc_base base;
+	struct esc_revision_id base;
 	struct fuse_entry_param reply = { 0 };
 	detach(&fs->table, true);
 	int rc = directory->role == ESC_FIXED ? -EROFS

@@ -92,7 +92,7 @@ void esc_fuse_unlink(fuse_req_t req, fuse_ino_t parent, const char *name) {
 /* What is being renamed. */
 struct moved {
 	struct esc_str bytes;
-	struct esc_base base;
+	struct esc_revision_id base;
 	bool incomplete;
 	uint64_t changes;
 };
@@ -212,7 +212,7 @@ static int move(struct esc_mutation *from, struct esc_mutation *to) {
 	/* After EXDEV, `mv` would copy a tag and then remove it. */
 	if (from->entry->policy_owner != to->entry->policy_owner)
 		return source == ESC_TAG ? -EPERM : -EXDEV;
-	int rc = esc_tree_begin_write(&to->tree, &(struct esc_base){ 0 }, &from->err);
+	int rc = esc_tree_begin_write(&to->tree, &(struct esc_revision_id){ 0 }, &from->err);
 	if (rc < 0)
 		return rc;
 	if (source == ESC_SCRATCH && target == ESC_SCRATCH)

@@ -31,7 +31,7 @@ struct esc_write_buffer {
 	gid_t gid;
 	pid_t pid;
 	esc_offset groups, exe; /* blobs */
-	struct esc_base base;
+	struct esc_revision_id base;
 
 	/* See esc_writers_add(). */
 	pid_t writers[ESC_WRITE_BUFFER_WRITERS_MAX];

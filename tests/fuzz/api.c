@@ -27,7 +27,7 @@ static const struct esc_caller root = { 0, 0 }, owner = { 70001, TEAM }, reader 
 static const struct esc_name app = { ESC_ENV, "org/p/app" }, base = { ESC_ENV, "org/p/base" };
 
 struct server {
-	struct esc_repository *source;
+	struct esc_repository *repo;
 	struct esc_service *service;
 	struct esc_sessions *sessions;
 };
@@ -35,8 +35,8 @@ struct server {
 static struct server server_start(void) {
 	const struct stage *stage = stage_open();
 	struct server server = { .sessions = esc_sessions_new() };
-	REQUIRE(esc_repo_open(stage->store, stage->master, &server.source, NO_ERR) >= 0);
-	REQUIRE(esc_service_new(&(struct esc_service_options){ server.source }, &server.service,
+	REQUIRE(esc_repo_open(stage->store, stage->master, &server.repo, NO_ERR) >= 0);
+	REQUIRE(esc_service_new(&(struct esc_service_options){ server.repo }, &server.service,
 				NO_ERR) == 0);
 	return server;
 }
@@ -44,7 +44,7 @@ static struct server server_start(void) {
 static void server_done(struct server *server) {
 	esc_sessions_free(server->sessions);
 	esc_service_free(server->service);
-	esc_repository_free(server->source);
+	esc_repository_free(server->repo);
 }
 
 static void create(const struct server *server, const struct esc_name *name, struct esc_str text) {

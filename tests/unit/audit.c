@@ -57,8 +57,8 @@ TEST(events_written_late_are_read_in_order) {
 		events[i].time = start + ((int64_t)i * 5 + test_random(1000)) * ESC_MILLISECOND;
 	}
 	for (size_t done = 0; done < ESC_COUNT(events);) {
-		int taken = world.source->log->append(world.source, events + done,
-						      ESC_COUNT(events) - done, &world.err);
+		int taken = world.repo->log->append(world.repo, events + done,
+						    ESC_COUNT(events) - done, &world.err);
 		CHECK(taken > 0);
 		done += (size_t)taken;
 	}
@@ -69,9 +69,9 @@ TEST(events_written_late_are_read_in_order) {
 static const struct esc_log_ops *real_ops;
 static atomic_bool disk_is_full;
 
-static int log_unless_full(struct esc_repository *source, const struct esc_event *events,
+static int log_unless_full(struct esc_repository *repo, const struct esc_event *events,
 			   size_t count, struct esc_err *err) {
-	return disk_is_full ? -ENOSPC : real_ops->append(source, events, count, err);
+	return disk_is_full ? -ENOSPC : real_ops->append(repo, events, count, err);
 }
 
 enum {
@@ -84,10 +84,10 @@ static int overflow(struct world *world, enum esc_when_full when_full) {
 	static struct esc_log_ops ops;
 	static struct esc_audit_queue_memory memory;
 	static char path[LARGE_BYTES];
-	real_ops = world->source->log;
+	real_ops = world->repo->log;
 	ops = *real_ops;
 	ops.append = log_unless_full;
-	world->source->log = &ops;
+	world->repo->log = &ops;
 	disk_is_full = true;
 	memset(path, 'x', sizeof(path));
 
@@ -152,8 +152,8 @@ TEST(pages_give_the_log_as_one_read_does) {
 			events[i].revision = number;
 		}
 		for (size_t done = 0; done < ESC_COUNT(events);) {
-			int count = world.source->log->append(world.source, events + done,
-							      ESC_COUNT(events) - done, &world.err);
+			int count = world.repo->log->append(world.repo, events + done,
+							    ESC_COUNT(events) - done, &world.err);
 			CHECK(count > 0);
 			done += (size_t)count;
 		}
@@ -162,8 +162,7 @@ TEST(pages_give_the_log_as_one_read_does) {
 	const struct esc_read_audit_args args = { 0 };
 	CHECK(RUN(&world, &root, esc_read_audit_op, &first, &args) == 0 && first.next.horizon);
 	struct digest whole = { 0 }, paged = { 0 };
-	CHECK(world.source->log->read(world.source, 0, NULL, add_to_digest, &whole, &world.err) ==
-	      0);
+	CHECK(world.repo->log->read(world.repo, 0, NULL, add_to_digest, &whole, &world.err) == 0);
 	CHECK(esc_audit_visit(NULL, REQUEST(&world, &root), args, add_to_digest, &paged) == 0);
 	CHECK(whole.count == paged.count && whole.sum == paged.sum && whole.order == paged.order);
 }

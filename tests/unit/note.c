@@ -5,16 +5,16 @@
 static struct esc_record record_of(struct world *world, const char *env) {
 	struct esc_name name = env_named(env);
 	struct esc_record record;
-	CHECK(world->source->ops->record(world->source, &name, &world->arena, &record,
-					 &world->err) == 0);
+	CHECK(world->repo->ops->record(world->repo, &name, &world->arena, &record, &world->err) ==
+	      0);
 	return record;
 }
 
 static int act(struct world *world, enum esc_action_kind kind, const struct esc_record *record,
 	       struct esc_metadata_item metadata) {
 	struct esc_action action = { kind, record, .metadata = metadata };
-	return world->source->ops->commit(world->source, &(struct esc_change){ &action, 1 },
-					  &world->err);
+	return world->repo->ops->commit(world->repo, &(struct esc_change){ &action, 1 },
+					&world->err);
 }
 
 static int put_new(struct world *world, const struct esc_record *record, const char *name) {
@@ -25,8 +25,8 @@ static int put_new(struct world *world, const struct esc_record *record, const c
 static struct esc_metadata_items listed(struct world *world, const struct esc_record *record,
 					const char *prefix) {
 	struct esc_metadata_items metadata_items;
-	CHECK(world->source->ops->metadata_items(world->source, record, esc_str_of(prefix),
-						 &world->arena, &metadata_items, &world->err) == 0);
+	CHECK(world->repo->ops->metadata_items(world->repo, record, esc_str_of(prefix),
+					       &world->arena, &metadata_items, &world->err) == 0);
 	return metadata_items;
 }
 
@@ -71,14 +71,13 @@ TEST(notes_are_news_only_when_announced) {
 	WORLD(world);
 	CHECK(create(&world, &root, "a", "values: {}") == 0);
 	struct esc_record record = record_of(&world, "a");
-	struct esc_repository *source = world.source;
+	struct esc_repository *repo = world.repo;
 	struct esc_changes changes;
-	CHECK(source->ops->changes(source, 0, &world.arena, &changes, &world.err) == 0);
+	CHECK(repo->ops->changes(repo, 0, &world.arena, &changes, &world.err) == 0);
 	CHECK(put_new(&world, NULL, "quiet") == 0);
 	CHECK(act(&world, ESC_DO_PUT_METADATA, &record,
 		  (struct esc_metadata_item){ ESC_STR("note/x"), .is_announced = true }) == 0);
-	CHECK(source->ops->changes(source, changes.position, &world.arena, &changes, &world.err) ==
-	      0);
+	CHECK(repo->ops->changes(repo, changes.position, &world.arena, &changes, &world.err) == 0);
 	CHECK(!changes.everything && changes.names.count == 0 && changes.metadata_items.count == 1);
 	CHECK_STR(changes.metadata_items.items[0], "note/x");
 }

@@ -160,7 +160,7 @@ TEST(a_namesake_of_the_importer_inherits_no_grant) {
 	CHECK(save(&world, &bob, "app", LEAK) == -EBADMSG);
 }
 
-static struct esc_standing_grant only_grant(struct world *world) {
+static struct esc_grant_status only_grant(struct world *world) {
 	struct esc_name db = env_named("db");
 	struct esc_grant_list grants;
 	CHECK(RUN(world, &alice, esc_grants_op, &grants, &db) == 0 && grants.count == 1);

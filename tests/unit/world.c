@@ -43,9 +43,9 @@ void world_open(struct world *world) {
 	world->store = open_store();
 	CHECK(esc_keyfile_make("master.key", err) == 0);
 	CHECK(esc_keyfile_open("master.key", &world->master, err) == 0);
-	CHECK(esc_repo_open(world->store, world->master, &world->source, err) == 1);
+	CHECK(esc_repo_open(world->store, world->master, &world->repo, err) == 1);
 	world->table = &world->provider;
-	struct esc_service_options options = { .source = world->source,
+	struct esc_service_options options = { .repo = world->repo,
 					       .providers = { &world->table, 1 },
 					       .leases.ttl = 3600 * ESC_SECOND };
 	CHECK(esc_service_new(&options, &world->service, err) == 0);
@@ -61,7 +61,7 @@ void world_open(struct world *world) {
 
 void world_done(struct world *world) {
 	esc_service_free(world->service);
-	esc_repository_free(world->source);
+	esc_repository_free(world->repo);
 	esc_master_free(world->master);
 	esc_store_free(world->store);
 	esc_buf_done(&world->diagnostics);

@@ -9,7 +9,7 @@
 struct world {
 	struct esc_store *store;
 	struct esc_master *master;
-	struct esc_repository *source;
+	struct esc_repository *repo;
 	struct esc_service *service;
 	const struct esc_provider *table;
 	struct esc_provider provider;

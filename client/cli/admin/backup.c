@@ -24,7 +24,7 @@ static int write_to(struct esc_client *client, const char *path, int fd, struct 
 		esc_err_clear(err);
 	}
 	if (rc >= 0)
-		rc = esc_backup_write(client->source, esc_schedule_spell_author, fd, err);
+		rc = esc_backup_write(client->repo, esc_schedule_spell_author, fd, err);
 	if (rc > 0)
 		esc_report_warning(
 			"the store is damaged, and so is this backup of it; run `escfs check`");
@@ -44,7 +44,7 @@ static int check_replaceable(struct esc_client *client, const char *path, struct
 				"%s exists and is not a backup; name another file, or - for "
 				"standard output",
 				ESC_QUOTE_TEXT(path));
-	int rc = client->source ? esc_backup_is_of(client->source, fd, err) : 1;
+	int rc = client->repo ? esc_backup_is_of(client->repo, fd, err) : 1;
 	if (rc < 0)
 		return esc_fail(err, rc, "cannot replace %s", ESC_QUOTE_TEXT(path));
 	return rc ? 0

@@ -37,46 +37,46 @@ static int open_source(struct esc_cli *cli, struct esc_client *client, struct es
 	int rc = esc_settings_read(cli, &client->settings, err);
 	if (rc == 0)
 		rc = esc_client_find_local_state(client, err);
-	*ret = client->local_state.source;
+	*ret = client->local_state.repo;
 	if (rc != 0 || *ret)
 		return rc;
 	rc = esc_client_peek_store(client, cli, err);
 	if (rc != 0)
 		return rc;
-	*ret = client->source;
+	*ret = client->repo;
 	esc_upgrade_automatically(*ret);
 	return 0;
 }
 
 static int find(struct esc_cli *cli, bool is_first, struct outcome *outcome, struct esc_err *err) {
 	ESC_CLIENT(client);
-	struct esc_repository *source = NULL;
-	int rc = open_source(cli, &client, &source, err);
+	struct esc_repository *repo = NULL;
+	int rc = open_source(cli, &client, &repo, err);
 	if (rc != 0)
 		return rc;
-	outcome->needs_upgrade = esc_repository_needs_upgrade(source);
+	outcome->needs_upgrade = esc_repository_needs_upgrade(repo);
 	struct esc_err failure = { 0 };
 	if (is_first && outcome->needs_upgrade)
 		esc_report_warning("%s", ESC_UPGRADE_DUE);
-	else if (is_first && esc_pin_write(esc_repo_of(source), &failure) < 0)
+	else if (is_first && esc_pin_write(esc_repo_of(repo), &failure) < 0)
 		esc_report_warning("%s", failure.msg);
-	if (is_first && client.local_state.source)
+	if (is_first && client.local_state.repo)
 		esc_report_warning("%s is a service, so only this host's policy and log for it are "
 				   "checked",
 				   ESC_QUOTE_TEXT(client.settings.store));
-	return esc_repo_check(source, &cli->arena, &outcome->left, err);
+	return esc_repo_check(repo, &cli->arena, &outcome->left, err);
 }
 
 static int repair(struct esc_cli *cli, struct outcome *outcome, struct esc_err *err) {
 	ESC_CLIENT(client);
-	struct esc_repository *source = NULL;
-	int rc = open_source(cli, &client, &source, err);
+	struct esc_repository *repo = NULL;
+	int rc = open_source(cli, &client, &repo, err);
 	const struct esc_caller caller = {
 		.uid = geteuid(), .gid = getegid(), .pid = getpid(), .exe = client.caller.exe
 	};
 	struct esc_event event = esc_event_of(&caller, "repair", ESC_STR(""), 0);
 	if (rc == 0)
-		rc = esc_repo_repair(source, outcome->left, &event, err);
+		rc = esc_repo_repair(repo, outcome->left, &event, err);
 	for (size_t i = 0; rc == 0 && i < outcome->left.count; i++)
 		ESC_APPEND(&cli->arena, outcome->repaired.items, outcome->repaired.count,
 			   outcome->left.items[i]);

@@ -11,15 +11,15 @@ static const struct esc_flag_spec dry_run_flag = {
 	.name = "dry-run", .help = "read everything and report, but write nothing"
 };
 
-static const char *const headings[ESC_CONCERN_KINDS] = {
-	[ESC_CONCERN_UNCOPIED] = "Not copied",
-	[ESC_CONCERN_LEFT_ALONE] = "Left alone",
-	[ESC_CONCERN_LOSS] = "Copied in part",
-	[ESC_CONCERN_PROVIDER] = "Unsupported providers and rotators",
-	[ESC_CONCERN_BROKEN] = "Imports and errors",
-	[ESC_CONCERN_OIDC] = "OIDC trusts",
-	[ESC_CONCERN_ROTATION] = "Schedules and rotators",
-	[ESC_CONCERN_ACCESS] = "Access",
+static const char *const headings[ESC_MIGRATION_WARNING_KINDS] = {
+	[ESC_MIGRATION_WARNING_UNCOPIED] = "Not copied",
+	[ESC_MIGRATION_WARNING_LEFT_ALONE] = "Left alone",
+	[ESC_MIGRATION_WARNING_LOSS] = "Copied in part",
+	[ESC_MIGRATION_WARNING_PROVIDER] = "Unsupported providers and rotators",
+	[ESC_MIGRATION_WARNING_BROKEN] = "Imports and errors",
+	[ESC_MIGRATION_WARNING_OIDC] = "OIDC trusts",
+	[ESC_MIGRATION_WARNING_ROTATION] = "Schedules and rotators",
+	[ESC_MIGRATION_WARNING_ACCESS] = "Access",
 };
 
 static void show_progress(const struct esc_migration *migration, const struct esc_name *name,
@@ -34,10 +34,10 @@ static int show_outcome(const struct esc_migration *migration, struct esc_err *e
 		       migration->is_dry ? "Would copy" : "Copied", migration->revisions,
 		       migration->revisions == 1 ? "" : "s", migration->current, migration->count,
 		       migration->is_dry ? "would be" : "are");
-	for (enum esc_concern_kind kind = 0; kind < ESC_CONCERN_KINDS; kind++) {
+	for (enum esc_migration_warning_kind kind = 0; kind < ESC_MIGRATION_WARNING_KINDS; kind++) {
 		size_t shown = 0;
-		for (size_t i = 0; i < migration->concern_count; i++) {
-			const struct esc_concern *it = &migration->concerns[i];
+		for (size_t i = 0; i < migration->warning_count; i++) {
+			const struct esc_migration_warning *it = &migration->warnings[i];
 			if (it->kind != kind)
 				continue;
 			if (!shown++)

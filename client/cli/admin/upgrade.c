@@ -10,15 +10,15 @@ static int upgrade(struct esc_cli *cli, struct esc_err *err) {
 	int rc = esc_client_peek_store(&client, cli, err);
 	if (rc != 0)
 		return rc;
-	rc = esc_upgrade(client.source, err);
+	rc = esc_upgrade(client.repo, err);
 	if (rc < 0)
 		return esc_fail(
 			err, rc, "%s",
-			esc_repo_of(client.source)->stage == ESC_STAGE_UNSIGNED
+			esc_repo_of(client.repo)->stage == ESC_STAGE_UNSIGNED
 				? "cannot upgrade the store"
 				: "the upgrade is unfinished; run it again once this is mended");
 	struct esc_err failure = { 0 };
-	if (esc_pin_write(esc_repo_of(client.source), &failure) < 0)
+	if (esc_pin_write(esc_repo_of(client.repo), &failure) < 0)
 		esc_report_warning("%s", failure.msg);
 	return esc_print(rc ? ESC_STR("The store now has format 2.\n")
 			    : ESC_STR("The store already has format 2.\n"),

@@ -98,7 +98,7 @@ static int print_local_event(void *context, const struct esc_event *event) {
 
 /* A service that keeps its log from this user does not keep this host's from them. */
 static int ignore_refusal(const struct esc_client *client, int rc, struct esc_err *err) {
-	if (!client->local_state.source ||
+	if (!client->local_state.repo ||
 	    !(rc == -ENOSYS || rc == -EACCES || rc == -EPERM || rc == -ENOENT))
 		return rc;
 	if (err->msg[0])
@@ -112,7 +112,7 @@ static int print_log(void *context, struct esc_err *err) {
 	if (printer->json)
 		esc_out_open_list(&printer->out, "events");
 	const struct esc_client *client = printer->client;
-	struct esc_repository *local_state = client->local_state.source;
+	struct esc_repository *local_state = client->local_state.repo;
 	int64_t since = printer->filter.since;
 	const struct esc_read_audit_args args = { .name = printer->name, .since = since };
 	int rc = client->conn ? esc_audit_visit(client->conn, (struct esc_request){ .err = err },
@@ -132,7 +132,7 @@ static int open_local_log(struct esc_client *client, struct esc_cli *cli, struct
 	int rc = alone ? esc_settings_read(cli, &client->settings, err) : 0;
 	if (rc == 0)
 		rc = esc_client_find_local_state(client, err);
-	if (rc == 0 && alone && !client->local_state.source)
+	if (rc == 0 && alone && !client->local_state.repo)
 		return esc_fail(err, -ENOENT,
 				"%s is not a service that has been mounted here; leave out --local",
 				ESC_QUOTE_TEXT(client->settings.store));
@@ -153,8 +153,8 @@ static int open_logs(struct esc_client *client, struct esc_cli *cli, struct esc_
 			err);
 	if (rc == 0)
 		rc = open_local_log(client, cli, err);
-	if (rc == 0 && client->local_state.source)
-		esc_losses_record(client->local_state.source,
+	if (rc == 0 && client->local_state.repo)
+		esc_losses_record(client->local_state.repo,
 				  esc_loss_directory(&client->settings, &cli->arena));
 	return rc;
 }
@@ -183,7 +183,7 @@ static int count_records(struct esc_client *client, struct esc_cli *cli, uint64_
 		rc = ignore_refusal(
 			client, ESC_CALL(client->conn, esc_verify_audit_op, NULL, ret, .err = err),
 			err);
-	struct esc_repository *local_state = client->local_state.source;
+	struct esc_repository *local_state = client->local_state.repo;
 	uint64_t here = 0;
 	if (rc == 0 && local_state)
 		rc = local_state->log->verify(local_state, &here, err);
@@ -200,9 +200,9 @@ static int verify(struct esc_cli *cli, struct esc_err *err) {
 		return rc;
 	/* An intact log must not pass for an intact store. */
 	struct esc_err cause = { 0 };
-	if (client.store && esc_repo_find_altered(client.source, &cause) < 0)
+	if (client.store && esc_repo_find_altered(client.repo, &cause) < 0)
 		esc_report_warning("%s", cause.msg);
-	if (client.source && esc_repository_needs_upgrade(client.source))
+	if (client.repo && esc_repository_needs_upgrade(client.repo))
 		esc_report_warning("%s", ESC_UPGRADE_DUE);
 	ESC_BUF(text);
 	if (json) {

@@ -15,6 +15,6 @@ int esc_key_open(struct esc_cli *cli, struct esc_client *client, struct esc_key_
 		rc = esc_client_start_existing(client, &cli->arena, err);
 	if (rc != 0)
 		return rc;
-	esc_upgrade_automatically(client->source);
-	return esc_key_state_read(key_state, client->source, err);
+	esc_upgrade_automatically(client->repo);
+	return esc_key_state_read(key_state, client->repo, err);
 }

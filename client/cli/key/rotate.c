@@ -45,7 +45,7 @@ static int begin(const struct rotation *rotation, struct esc_err *err) {
 	if (rc != 0 && rc != ESC_CAS_FAILED)
 		return esc_fail(err, rc, "the master key was not changed");
 	uint32_t generation = key_state->active.generation;
-	rc = esc_key_state_read(key_state, rotation->client->source, err);
+	rc = esc_key_state_read(key_state, rotation->client->repo, err);
 	if (rc == 0 && key_state->active.generation == generation)
 		return esc_fail(err, -EBUSY,
 				"the master key was not changed, because the store was upgraded "
@@ -57,7 +57,7 @@ static int begin(const struct rotation *rotation, struct esc_err *err) {
  * upgrade, and 0 if another process has ended it. */
 static int read_progress(const struct rotation *rotation, struct esc_err *err) {
 	ESC_KEY_STATE(now);
-	int rc = esc_key_state_read(&now, rotation->client->source, err);
+	int rc = esc_key_state_read(&now, rotation->client->repo, err);
 	if (rc != 0 || !now.meta.leaving.len ||
 	    now.active.generation != rotation->key_state->active.generation)
 		return rc;

@@ -8,8 +8,8 @@
 #include "core/base/digest.h"
 
 /* An org or a project has no identity in a server but its name. */
-static int draft(struct esc_service *service, struct esc_record *record, struct esc_arena *arena,
-		 struct esc_err *err) {
+static int init_record(struct esc_service *service, struct esc_record *record,
+		       struct esc_arena *arena, struct esc_err *err) {
 	(void)service, (void)arena, (void)err;
 	memcpy(record->id.bytes, esc_digest_of(esc_str_of(record->name.text)).bytes,
 	       sizeof(record->id.bytes));
@@ -28,7 +28,7 @@ static int find_folder(struct esc_remote *remote, const struct esc_name *name,
 				    .exists = rc > 0 || inside.count,
 				    .created = remote->started,
 				    .modified = remote->started };
-	return rc < 0 ? rc : draft(NULL, ret, NULL, err);
+	return rc < 0 ? rc : init_record(NULL, ret, NULL, err);
 }
 
 /* An escfs server has no outline of an environment that is closed to the token, but lists it. */
@@ -54,7 +54,7 @@ static int find_environment(struct esc_remote *remote, const struct esc_name *na
 
 static int record(struct esc_service *service, const struct esc_name *name, struct esc_arena *arena,
 		  struct esc_record *ret, struct esc_err *err) {
-	struct esc_repository *repo = service->source;
+	struct esc_repository *repo = service->repo;
 	bool is_env = name->level == ESC_ENV;
 	struct esc_record own = { 0 };
 	int rc = is_env ? find_environment(esc_remote_of(service), name, arena, ret, err)
@@ -84,7 +84,7 @@ static int record(struct esc_service *service, const struct esc_name *name, stru
 
 static int children(struct esc_service *service, const struct esc_name *name,
 		    struct esc_arena *arena, struct esc_names *ret, struct esc_err *err) {
-	struct esc_repository *repo = service->source;
+	struct esc_repository *repo = service->repo;
 	struct esc_names own = { 0 }, all = { 0 };
 	int rc = name->level < ESC_PROJECT ? repo->ops->children(repo, name, arena, &own, err) : 0;
 	for (size_t i = 0; rc == 0 && i < own.count; i++)
@@ -127,7 +127,7 @@ static int referrers(struct esc_service *service, const struct esc_record *recor
 
 static bool has_changed(struct esc_service *service, uint64_t position) {
 	struct esc_remote *remote = esc_remote_of(service);
-	return service->source->ops->moved(service->source, remote->repo_position) ||
+	return service->repo->ops->has_changed(service->repo, remote->repo_position) ||
 	       remote->watch.failure || remote->queue.position != position;
 }
 
@@ -137,8 +137,8 @@ static int changes(struct esc_service *service, uint64_t since, struct esc_arena
 	struct esc_changes own = { 0 };
 	int rc = esc_watch_threads_check(&remote->watch, err);
 	if (rc == 0)
-		rc = service->source->ops->changes(service->source, remote->repo_position, arena,
-						   &own, err);
+		rc = service->repo->ops->changes(service->repo, remote->repo_position, arena, &own,
+						 err);
 	if (rc != 0)
 		return rc;
 	esc_change_queue_post(&remote->queue, &own);
@@ -163,7 +163,7 @@ static const struct esc_backend_ops ops = {
 	.record = record,
 	.children = children,
 	.history = history,
-	.draft = draft,
+	.init_record = init_record,
 	.definition = definition,
 	.snapshot = esc_remote_snapshot,
 	.referrers = referrers,

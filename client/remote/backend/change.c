@@ -176,7 +176,7 @@ static int permit_text(const struct change *change, struct text *text, struct es
 	return rc != 0 ? rc : permit_secrets(text, document, err);
 }
 
-static int send_text(const struct change *change, struct text *text, struct esc_base *latest,
+static int send_text(const struct change *change, struct text *text, struct esc_revision_id *latest,
 		     struct esc_err *err) {
 	const struct esc_definition *definition = text->definition;
 	const struct esc_save_args args = { .name = *change->name, .definition = *definition };
@@ -200,7 +200,7 @@ static int send_text(const struct change *change, struct text *text, struct esc_
 }
 
 static int save(const struct esc_request *request, const struct esc_save_args *args,
-		struct esc_base *latest) {
+		struct esc_revision_id *latest) {
 	CHANGE(change) = { .service = request->service,
 			   .caller = request->caller,
 			   .name = &args->name,
@@ -246,7 +246,7 @@ static int plan_adoption(struct esc_transaction *transaction, void *context, str
 		esc_policy_inherit(&record->policy, &project->defaults);
 	esc_transaction_record(transaction, record,
 			       (struct esc_event){ .revision = record->latest });
-	return esc_foreign_note_creator(transaction, err);
+	return esc_foreign_record_creator(transaction, err);
 }
 
 /* An org or a project is made on this host alone, until there is an environment in it. */
@@ -267,7 +267,7 @@ static int create(const struct esc_request *request, const struct esc_create_arg
 	if (rc == 0)
 		rc = esc_catalog_record(service, name, ESC_BLOCKING, &held, err);
 	if (rc == 0)
-		rc = esc_step_permit_name(held->content, change.record->content, caller, err);
+		rc = esc_authz_reuse_name(held->content, change.record->content, caller, err);
 	if (rc == 0)
 		rc = ESC_CALL(esc_remote_of(service)->conn, esc_create_op, args, NULL, .err = err);
 	if (rc != 0)

@@ -120,10 +120,10 @@ static int visit(struct walk *walk, struct esc_revision revision, size_t depth,
 
 int esc_remote_check_grants(const struct esc_revision *revision, bool *depends_on_groups,
 			    struct esc_err *err) {
-	struct esc_repository *source = revision->service->source;
+	struct esc_repository *repo = revision->service->repo;
 	ESC_AUTO(walk_done) struct walk walk = { .root = revision };
 	struct esc_metadata_item metadata;
-	int rc = source->ops->metadata(source, NULL, GRANTS_NOTE, &walk.arena, &metadata, err);
+	int rc = repo->ops->metadata(repo, NULL, GRANTS_NOTE, &walk.arena, &metadata, err);
 	if (rc == 0)
 		rc = metadata.version ? visit(&walk, *revision, 0, err)
 				      : esc_cache_depend(&revision->service->cache,

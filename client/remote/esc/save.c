@@ -92,7 +92,7 @@ static int check_text(struct esc_rest_session *session, const struct esc_definit
 
 /* `latest` takes the new revision of a save that has a base. */
 static int patch(struct esc_rest_session *session, const struct esc_definition *definition,
-		 struct esc_str text, struct esc_str etag, struct esc_base *latest) {
+		 struct esc_str text, struct esc_str etag, struct esc_revision_id *latest) {
 	int rc = esc_rest_is_ambiguous(text) ? esc_rest_seal(session, text, &text) : 0;
 	struct esc_rest_request rest_request =
 		definition_request(session, definition, "PATCH", text);
@@ -108,7 +108,7 @@ static int patch(struct esc_rest_session *session, const struct esc_definition *
 	return rc != 0 ? esc_fail(session->err, rc, "the definition was saved") : 0;
 }
 
-static int check_base(struct esc_rest_session *session, const struct esc_base *base,
+static int check_base(struct esc_rest_session *session, const struct esc_revision_id *base,
 		      const struct fetched *latest) {
 	struct esc_id id;
 	int rc = esc_rest_identify(session, &id);
@@ -174,7 +174,7 @@ static int precheck(struct esc_rest_session *session, const struct esc_definitio
 
 /* A base names a revision, and the precondition is its ETag, so the latest is read first. */
 static int save(struct esc_rest_session *session, const struct esc_definition *definition,
-		struct esc_base *result) {
+		struct esc_revision_id *result) {
 	struct fetched latest;
 	struct esc_str text = definition->text;
 	esc_buf_done(session->request->diagnostics);
@@ -186,7 +186,7 @@ static int save(struct esc_rest_session *session, const struct esc_definition *d
 	if (rc != 0)
 		return rc;
 	if (definition->base)
-		*result = (struct esc_base){ definition->base->id, latest.revision };
+		*result = (struct esc_revision_id){ definition->base->id, latest.revision };
 	struct esc_keep_states_args keeping = { .name = definition->label,
 						.stored = latest.text,
 						.warnings = session->request->diagnostics,
@@ -211,7 +211,7 @@ static int save(struct esc_rest_session *session, const struct esc_definition *d
 
 /* The result is known only for a save that has a base. */
 int esc_rest_save(struct esc_rest_session *session, const struct esc_save_args *args,
-		  struct esc_base *result) {
+		  struct esc_revision_id *result) {
 	int rc = esc_refuse_empty_definition(&args->definition, session->err);
 	return rc < 0 ? rc : save(session, &args->definition, result);
 }
@@ -302,7 +302,7 @@ static int edit_once(struct esc_rest_session *session, const struct esc_edit_arg
 					   .definition = esc_edit_definition(args, editing.text) };
 	save_args.definition.base = &stored.base;
 	esc_arena_done(&session->scratch); /* the replies of an earlier try */
-	return esc_rest_save(session, &save_args, &(struct esc_base){ 0 });
+	return esc_rest_save(session, &save_args, &(struct esc_revision_id){ 0 });
 }
 
 int esc_rest_edit(struct esc_rest_session *session, const struct esc_edit_args *args,
@@ -340,5 +340,5 @@ int esc_rest_rollback(struct esc_rest_session *session, const struct esc_rollbac
 						   .replaces_state = args->replaces_state,
 						   .is_edited = true,
 						   .authorship = ESC_TEXT_STORED };
-	return save(session, &definition, &(struct esc_base){ 0 });
+	return save(session, &definition, &(struct esc_revision_id){ 0 });
 }

@@ -67,12 +67,12 @@ int esc_api_delete(struct esc_api_call *call) {
 }
 
 /* `"ID-REVISION"`, so that it fits no later environment of the same name. */
-static struct esc_str entity_tag(const struct esc_base *base, struct esc_arena *arena) {
+static struct esc_str entity_tag(const struct esc_revision_id *base, struct esc_arena *arena) {
 	return esc_arena_printf(arena, "\"%s-%" PRIu32 "\"", ESC_ID_TEXT(&base->id),
 				base->revision);
 }
 
-static void name_revision(const struct esc_api_call *call, const struct esc_base *base) {
+static void name_revision(const struct esc_api_call *call, const struct esc_revision_id *base) {
 	esc_reply_header(call->http, "ETag", entity_tag(base, call->arena).ptr);
 	esc_reply_header(call->http, "Pulumi-ESC-Revision",
 			 esc_arena_printf(call->arena, "%" PRIu32, base->revision).ptr);
@@ -82,7 +82,7 @@ int esc_api_head(struct esc_api_call *call) {
 	struct esc_record record;
 	int rc = esc_api_describe(call, &record);
 	if (rc == 0)
-		name_revision(call, &(struct esc_base){ record.id, record.latest });
+		name_revision(call, &(struct esc_revision_id){ record.id, record.latest });
 	return rc;
 }
 
@@ -129,19 +129,19 @@ static bool has_precondition(const struct esc_api_call *call, const struct esc_s
 
 /* The base to save on: the latest revision if the request names that, or else one that no
  * environment has. Any failure here is left for the save to meet and record. */
-static struct esc_base expected_base(const struct esc_api_call *call) {
+static struct esc_revision_id expected_base(const struct esc_api_call *call) {
 	struct esc_record record;
 	if (esc_api_describe(call, &record) != 0) {
 		esc_err_clear(call->err);
-		return (struct esc_base){ 0 };
+		return (struct esc_revision_id){ 0 };
 	}
-	struct esc_base latest = { record.id, record.latest };
+	struct esc_revision_id latest = { record.id, record.latest };
 	struct esc_str tag = entity_tag(&latest, call->arena);
-	return has_precondition(call, &tag) ? (struct esc_base){ 0 } : latest;
+	return has_precondition(call, &tag) ? (struct esc_revision_id){ 0 } : latest;
 }
 
 int esc_api_save(struct esc_api_call *call) {
-	struct esc_base expected, saved;
+	struct esc_revision_id expected, saved;
 	struct esc_save_args args = { .name = call->ref.name,
 				      .definition = { .label = esc_str_of(call->ref.name.text),
 						      .text = call->http->body } };

@@ -55,7 +55,7 @@ static int export_metadata(const struct backup *backup, const struct esc_record 
 	ESC_ARENA(arena);
 	struct esc_metadata_items metadata_items = { 0 };
 	struct esc_commit exported = { 0 };
-	int rc = esc_repo_metadata_items(&backup->repo->source, record, ESC_STR(""), &arena,
+	int rc = esc_repo_metadata_items(&backup->repo->repository, record, ESC_STR(""), &arena,
 					 &metadata_items, err);
 	if (metadata_items.lacks_damaged) {
 		esc_err_clear(err);
@@ -78,24 +78,24 @@ static int export_metadata(const struct backup *backup, const struct esc_record 
 static int export_env_metadata(void *context, const struct esc_item *item, struct esc_err *err) {
 	const struct backup *backup = context;
 	ESC_ARENA(arena);
-	struct esc_repository *source = &backup->repo->source;
+	struct esc_repository *repository = &backup->repo->repository;
 	struct esc_name name = { 0 };
 	struct esc_record record;
 	if (item->is_damaged)
 		return 0;
 	int rc = esc_name_extend(&name, esc_layout_name(item->key), err);
 	if (rc == 0)
-		rc = source->ops->record(source, &name, &arena, &record, err);
+		rc = repository->ops->record(repository, &name, &arena, &record, err);
 	if (rc == 0)
 		rc = export_metadata(backup, &record, err);
 	return rc != 0 ? esc_fail(err, rc, "cannot back up %s", name.text) : 0;
 }
 
-int esc_backup_write(struct esc_repository *source, esc_metadata_exporter *export_item, int fd,
+int esc_backup_write(struct esc_repository *repository, esc_metadata_exporter *export_item, int fd,
 		     struct esc_err *err) {
 	ESC_ARENA(arena);
 	ESC_FRAMES(frames, fd);
-	struct esc_repo *repo = esc_repo_of(source);
+	struct esc_repo *repo = esc_repo_of(repository);
 	struct backup backup = { .repo = repo, .frames = &frames, .export_item = export_item };
 	struct esc_item meta = { 0 };
 	int rc = repo->store->ops->snapshot(repo->store, err);
@@ -107,22 +107,22 @@ int esc_backup_write(struct esc_repository *source, esc_metadata_exporter *expor
 		rc = esc_frames_unlock(&frames, &repo->audit_key, err);
 	if (rc == 0)
 		rc = copy_all(&backup, err);
-	if (rc == 0 && !source->is_shared)
+	if (rc == 0 && !repository->is_shared)
 		rc = esc_repo_each_environment(repo, export_env_metadata, &backup, err);
-	if (rc == 0 && !source->is_shared)
+	if (rc == 0 && !repository->is_shared)
 		rc = export_metadata(&backup, NULL, err);
 	if (rc == 0)
 		rc = esc_frames_end(&frames, err);
 	return rc != 0 ? rc : backup.damaged > 0;
 }
 
-int esc_backup_is_of(struct esc_repository *source, int fd, struct esc_err *err) {
+int esc_backup_is_of(struct esc_repository *repository, int fd, struct esc_err *err) {
 	ESC_ARENA(arena);
 	ESC_FRAMES(frames, fd);
 	struct esc_err cause = { 0 };
 	int rc = esc_frames_read_header(&frames, &(struct esc_str){ 0 }, &cause);
 	if (rc == 0)
-		rc = esc_frames_unlock(&frames, &esc_repo_of(source)->audit_key, &cause);
+		rc = esc_frames_unlock(&frames, &esc_repo_of(repository)->audit_key, &cause);
 	if (rc == 0)
 		rc = esc_frames_next(&frames, &arena, &(struct esc_commit){ 0 }, &cause);
 	if (rc == 0 || rc == -EBADMSG)

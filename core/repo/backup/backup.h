@@ -10,11 +10,11 @@ typedef int esc_metadata_exporter(struct esc_metadata_item *metadata, struct esc
 
 /* Writes a snapshot of the store. The repository can only be freed afterwards. Returns 1 if there
  * were damaged items, which are damaged in a restored store too. */
-int esc_backup_write(struct esc_repository *source, esc_metadata_exporter *export_item, int fd,
+int esc_backup_write(struct esc_repository *repository, esc_metadata_exporter *export_item, int fd,
 		     struct esc_err *err);
 /* Returns 1 if the start of a backup opens with this store's audit key, which no rotation changes
  * and only a restored copy shares, and 0 if not. */
-int esc_backup_is_of(struct esc_repository *source, int fd, struct esc_err *err);
+int esc_backup_is_of(struct esc_repository *repository, int fd, struct esc_err *err);
 
 /* Opens the master key for a store of which only the format and the wrapped key can be read. The
  * key is borrowed. */

@@ -39,13 +39,13 @@ static int get_from_header(struct esc_store *store, struct esc_str key, struct e
 }
 
 /* The copy is a new store, and so has format 2 whatever the backup has. */
-static int prepare_meta(struct restore *restore, struct esc_repository *source,
+static int prepare_meta(struct restore *restore, struct esc_repository *repository,
 			struct esc_err *err) {
 	ESC_KEY_STATE(state);
-	int rc = esc_key_state_read(&state, source, err);
+	int rc = esc_key_state_read(&state, repository, err);
 	if (rc == 0)
 		rc = esc_upgrade_meta(&state, ESC_STAGE_SIGNED, err);
-	restore->signing_key = esc_repo_of(source)->signing_key;
+	restore->signing_key = esc_repo_of(repository)->signing_key;
 	return rc != 0 ? rc
 		       : esc_meta_encode(state.repo, &state.meta, &restore->arena, &restore->meta,
 					 err);
@@ -56,17 +56,17 @@ static int unlock(struct restore *restore, struct esc_frames *frames, struct esc
 		  esc_master_opener *open_master, void *context, struct esc_err *err) {
 	static const struct esc_store_ops ops = { .get = get_from_header };
 	struct header header = { .store.ops = &ops, .meta = meta };
-	struct esc_repository *source = NULL;
+	struct esc_repository *repository = NULL;
 	struct esc_master *master = NULL;
 	int rc = open_master(context, &header.store, &master, err);
 	if (rc == 0)
-		rc = esc_repo_open(&header.store, master, &source, err);
+		rc = esc_repo_open(&header.store, master, &repository, err);
 	if (rc < 0)
 		return esc_fail(err, rc, "the store in it does not open");
-	rc = esc_frames_unlock(frames, &esc_repo_of(source)->audit_key, err);
+	rc = esc_frames_unlock(frames, &esc_repo_of(repository)->audit_key, err);
 	if (rc == 0)
-		rc = prepare_meta(restore, source, err);
-	esc_repository_free(source);
+		rc = prepare_meta(restore, repository, err);
+	esc_repository_free(repository);
 	return rc;
 }
 

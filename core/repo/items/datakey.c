@@ -10,8 +10,8 @@ struct cipher {
 	struct esc_key key;
 };
 
-int esc_repo_draft(struct esc_repository *source, struct esc_record *record,
-		   struct esc_arena *arena, struct esc_err *err) {
+int esc_repo_init_record(struct esc_repository *repository, struct esc_record *record,
+			 struct esc_arena *arena, struct esc_err *err) {
 	int rc = esc_random(record->id.bytes, sizeof(record->id.bytes), err);
 	if (rc < 0 || record->name.level != ESC_ENV)
 		return rc;
@@ -19,7 +19,7 @@ int esc_repo_draft(struct esc_repository *source, struct esc_record *record,
 	ESC_KEY_STATE(state);
 	rc = esc_random(key.bytes, sizeof(key.bytes), err);
 	if (rc == 0)
-		rc = esc_key_state_read(&state, source, err);
+		rc = esc_key_state_read(&state, repository, err);
 	return rc != 0 ? rc
 		       : esc_key_ref_wrap(&state.active, esc_str_of(ESC_ID_TEXT(&record->id)), &key,
 					  arena, &record->key, err);
@@ -64,12 +64,12 @@ static int unseal_secret(const struct esc_cipher *cipher, struct esc_arena *aren
 			      ret, &(struct esc_err){ 0 });
 }
 
-int esc_repo_cipher(struct esc_repository *source, const struct esc_record *record,
+int esc_repo_cipher(struct esc_repository *repository, const struct esc_record *record,
 		    struct esc_arena *arena, const struct esc_cipher **ret, struct esc_err *err) {
 	struct cipher *self = ESC_NEW(arena, struct cipher, 1);
 	if (!self)
 		return esc_fail_memory(err);
 	self->cipher = (struct esc_cipher){ seal_secret, unseal_secret };
 	*ret = &self->cipher;
-	return esc_data_key(esc_repo_of(source), record, &self->key, err);
+	return esc_data_key(esc_repo_of(repository), record, &self->key, err);
 }

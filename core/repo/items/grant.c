@@ -40,11 +40,11 @@ bool esc_grant_is_malformed(struct esc_str value) {
 	return decode(value, &arena, &(struct esc_grant){ 0 }, &(struct esc_err){ 0 }) == -EINVAL;
 }
 
-int esc_repo_grants(struct esc_repository *source, const struct esc_id *imported,
+int esc_repo_grants(struct esc_repository *repository, const struct esc_id *imported,
 		    const struct esc_id *importer, struct esc_arena *arena, struct esc_grants *ret,
 		    struct esc_err *err) {
 	ESC_ARENA(scratch);
-	struct esc_repo *repo = esc_repo_of(source);
+	struct esc_repo *repo = esc_repo_of(repository);
 	struct esc_str key = esc_layout_grant(&scratch, imported, importer);
 	struct esc_item one = { 0 };
 	struct esc_items found = { .items = &one };

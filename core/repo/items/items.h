@@ -7,9 +7,9 @@
 
 /* record.c: records and their tags. */
 
-int esc_repo_record(struct esc_repository *source, const struct esc_name *name,
+int esc_repo_record(struct esc_repository *repository, const struct esc_name *name,
 		    struct esc_arena *arena, struct esc_record *ret, struct esc_err *err);
-int esc_repo_children(struct esc_repository *source, const struct esc_name *name,
+int esc_repo_children(struct esc_repository *repository, const struct esc_name *name,
 		      struct esc_arena *arena, struct esc_names *ret, struct esc_err *err);
 /* Fills in all but the name, the version and the tags. -EBADMSG, with no message, if it is damaged.
  */
@@ -25,9 +25,9 @@ struct esc_str esc_record_encode(struct esc_arena *arena, const struct esc_recor
 
 /* datakey.c: each environment's own key, which the master key wraps. */
 
-int esc_repo_draft(struct esc_repository *source, struct esc_record *record,
-		   struct esc_arena *arena, struct esc_err *err);
-int esc_repo_cipher(struct esc_repository *source, const struct esc_record *record,
+int esc_repo_init_record(struct esc_repository *repository, struct esc_record *record,
+			 struct esc_arena *arena, struct esc_err *err);
+int esc_repo_cipher(struct esc_repository *repository, const struct esc_record *record,
 		    struct esc_arena *arena, const struct esc_cipher **ret, struct esc_err *err);
 int esc_data_key(struct esc_repo *repo, const struct esc_record *record, struct esc_key *ret,
 		 struct esc_err *err);
@@ -46,12 +46,13 @@ struct esc_str esc_revision_lost(struct esc_arena *arena, uint32_t number,
 int esc_revision_verify(struct esc_repo *repo, const struct esc_record *record,
 			const struct esc_key *data_key, uint32_t number,
 			const struct esc_item *item, struct esc_err *err);
-int esc_repo_definition(struct esc_repository *source, const struct esc_record *record,
+int esc_repo_definition(struct esc_repository *repository, const struct esc_record *record,
 			uint32_t revision, struct esc_arena *arena, struct esc_str *ret,
 			struct esc_err *err);
-int esc_repo_history(struct esc_repository *source, const struct esc_record *record, uint32_t first,
-		     struct esc_arena *arena, struct esc_history *ret, struct esc_err *err);
-bool esc_repo_is_damaged(struct esc_repository *source, const struct esc_record *record,
+int esc_repo_history(struct esc_repository *repository, const struct esc_record *record,
+		     uint32_t first, struct esc_arena *arena, struct esc_history *ret,
+		     struct esc_err *err);
+bool esc_repo_is_damaged(struct esc_repository *repository, const struct esc_record *record,
 			 uint32_t revision);
 
 /* Adds the revision to `commit` and its chunks to `chunks`. Nothing is stored. */
@@ -69,7 +70,7 @@ void esc_orphans_remove(struct esc_repo *repo, const struct esc_id *id, uint32_t
 
 struct esc_str esc_grant_encode(struct esc_arena *arena, const struct esc_grant *grant);
 bool esc_grant_is_malformed(struct esc_str value);
-int esc_repo_grants(struct esc_repository *source, const struct esc_id *imported,
+int esc_repo_grants(struct esc_repository *repository, const struct esc_id *imported,
 		    const struct esc_id *importer, struct esc_arena *arena, struct esc_grants *ret,
 		    struct esc_err *err);
 
@@ -78,10 +79,10 @@ int esc_repo_grants(struct esc_repository *source, const struct esc_id *imported
 /* The key that seals the metadata of an environment or, with no record, of the store. */
 int esc_metadata_key(struct esc_repo *repo, const struct esc_record *record, struct esc_key *ret,
 		     struct esc_err *err);
-int esc_repo_metadata(struct esc_repository *source, const struct esc_record *record,
+int esc_repo_metadata(struct esc_repository *repository, const struct esc_record *record,
 		      struct esc_str name, struct esc_arena *arena, struct esc_metadata_item *ret,
 		      struct esc_err *err);
-int esc_repo_metadata_items(struct esc_repository *source, const struct esc_record *record,
+int esc_repo_metadata_items(struct esc_repository *repository, const struct esc_record *record,
 			    struct esc_str prefix, struct esc_arena *arena,
 			    struct esc_metadata_items *ret, struct esc_err *err);
 

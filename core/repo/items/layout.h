@@ -66,7 +66,7 @@ struct esc_upgrader {
 };
 
 struct esc_repo {
-	struct esc_repository source;
+	struct esc_repository repository;
 	struct esc_store *store; /* the signed store, over the engine */
 	struct esc_master *master;
 	struct esc_key audit_key, signing_key;
@@ -84,8 +84,8 @@ struct esc_repo {
 	struct esc_upgrader upgrader;
 };
 
-static inline struct esc_repo *esc_repo_of(struct esc_repository *source) {
-	return (struct esc_repo *)source;
+static inline struct esc_repo *esc_repo_of(struct esc_repository *repository) {
+	return (struct esc_repo *)repository;
 }
 
 #define ESC_JSON(name) ESC_AUTO(json_decrefp) json_t *name

@@ -70,9 +70,9 @@ int esc_meta_read(struct esc_repo *repo, struct esc_arena *arena, struct esc_met
 	return rc != 0 ? rc : adopt(repo, earlier, ret, err);
 }
 
-int esc_meta_check_pins(struct esc_repository *source, const char *folder, const char *address,
+int esc_meta_check_pins(struct esc_repository *repository, const char *folder, const char *address,
 			const char *alias, struct esc_err *err) {
-	struct esc_repo *repo = esc_repo_of(source);
+	struct esc_repo *repo = esc_repo_of(repository);
 	int rc = esc_pin_init(repo, folder, address, alias, err);
 	if (rc != 0)
 		return rc;
@@ -155,10 +155,10 @@ static int find_master_key(struct esc_repo *repo, const struct esc_meta *meta,
 			ESC_QUOTE(id));
 }
 
-int esc_key_state_read(struct esc_key_state *state, struct esc_repository *source,
+int esc_key_state_read(struct esc_key_state *state, struct esc_repository *repository,
 		       struct esc_err *err) {
 	ESC_KEY(audit_key);
-	state->repo = esc_repo_of(source);
+	state->repo = esc_repo_of(repository);
 	int rc = esc_meta_read(state->repo, &state->arena, &state->meta, err);
 	return rc != 0 ? rc
 		       : find_master_key(state->repo, &state->meta, &audit_key, &state->active,

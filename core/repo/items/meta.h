@@ -33,7 +33,7 @@ int esc_meta_read(struct esc_repo *repo, struct esc_arena *arena, struct esc_met
 		  struct esc_err *err);
 /* Refuses a store in format 1 that has a pin. Any other store gets its pins, now or when this
  * process sees it reach format 2. esc_pin_init() describes the arguments. */
-int esc_meta_check_pins(struct esc_repository *source, const char *folder, const char *address,
+int esc_meta_check_pins(struct esc_repository *repository, const char *folder, const char *address,
 			const char *alias, struct esc_err *err);
 /* Wraps the audit key under that master key, for the format that `meta` has. */
 int esc_meta_wrap(struct esc_meta *meta, const struct esc_key_ref *ref,
@@ -56,8 +56,8 @@ struct esc_key_state {
 
 #define ESC_KEY_STATE(name) ESC_AUTO(esc_key_state_done) struct esc_key_state name = { 0 }
 
-/* `source` must come from esc_repo_open(). */
-int esc_key_state_read(struct esc_key_state *state, struct esc_repository *source,
+/* `repository` must come from esc_repo_open(). */
+int esc_key_state_read(struct esc_key_state *state, struct esc_repository *repository,
 		       struct esc_err *err);
 void esc_key_state_done(struct esc_key_state *state);
 

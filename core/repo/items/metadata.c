@@ -47,11 +47,11 @@ static int unseal_all(struct esc_repo *repo, const struct esc_record *record,
 	return damaged ? esc_layout_damaged(damaged->key, err) : 0;
 }
 
-int esc_repo_metadata(struct esc_repository *source, const struct esc_record *record,
+int esc_repo_metadata(struct esc_repository *repository, const struct esc_record *record,
 		      struct esc_str name, struct esc_arena *arena, struct esc_metadata_item *ret,
 		      struct esc_err *err) {
 	ESC_ARENA(scratch);
-	struct esc_repo *repo = esc_repo_of(source);
+	struct esc_repo *repo = esc_repo_of(repository);
 	struct esc_str key = key_of(&scratch, record, name);
 	struct esc_item item;
 	int rc = esc_repo_get(repo, key, &scratch, &item, err);
@@ -64,11 +64,11 @@ int esc_repo_metadata(struct esc_repository *source, const struct esc_record *re
 			  &(struct esc_metadata_items){ .items = ret }, err);
 }
 
-int esc_repo_metadata_items(struct esc_repository *source, const struct esc_record *record,
+int esc_repo_metadata_items(struct esc_repository *repository, const struct esc_record *record,
 			    struct esc_str prefix, struct esc_arena *arena,
 			    struct esc_metadata_items *ret, struct esc_err *err) {
 	ESC_ARENA(scratch);
-	struct esc_repo *repo = esc_repo_of(source);
+	struct esc_repo *repo = esc_repo_of(repository);
 	struct esc_items found;
 	const struct esc_scan scan = { .prefix = key_of(&scratch, record, prefix) };
 	int rc = esc_store_scan(repo->store, scan, &scratch, &found, err);

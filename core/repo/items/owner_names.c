@@ -187,8 +187,8 @@ static void destroy(struct esc_store *store) {
 	esc_store_free(store);
 }
 
-int esc_repo_store_owners_by_name(struct esc_repository *source, struct esc_err *err) {
-	struct esc_store *store = esc_repo_of(source)->store;
+int esc_repo_store_owners_by_name(struct esc_repository *repository, struct esc_err *err) {
+	struct esc_store *store = esc_repo_of(repository)->store;
 	if (!store->is_shared)
 		return 0;
 	struct named_store *self = malloc(sizeof(*self));
@@ -207,6 +207,6 @@ int esc_repo_store_owners_by_name(struct esc_repository *source, struct esc_err 
 	self->ops.watch = watch;
 	self->ops.destroy = destroy;
 	store->ops = &self->ops;
-	source->is_shared = true;
+	repository->is_shared = true;
 	return 0;
 }

@@ -14,4 +14,4 @@ int esc_owners_convert(struct esc_str key, struct esc_str *value, enum esc_owner
 /* Makes a shared store keep its owners by name; it does nothing to any other store. Call it once,
  * before the repository is used. From then on, a change to what a name means on this host shows in
  * the change feed as a change to everything. */
-int esc_repo_store_owners_by_name(struct esc_repository *source, struct esc_err *err);
+int esc_repo_store_owners_by_name(struct esc_repository *repository, struct esc_err *err);

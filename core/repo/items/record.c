@@ -238,9 +238,9 @@ static int read_tags(struct esc_repo *repo, struct esc_record *record, struct es
 	return arena->exhausted ? esc_fail_memory(err) : 0;
 }
 
-int esc_repo_record(struct esc_repository *source, const struct esc_name *name,
+int esc_repo_record(struct esc_repository *repository, const struct esc_name *name,
 		    struct esc_arena *arena, struct esc_record *ret, struct esc_err *err) {
-	struct esc_repo *repo = esc_repo_of(source);
+	struct esc_repo *repo = esc_repo_of(repository);
 	ESC_ARENA(scratch);
 	struct esc_item item;
 	int rc = esc_repo_get(repo, esc_layout_record(&scratch, name), &scratch, &item, err);
@@ -260,12 +260,12 @@ int esc_repo_record(struct esc_repository *source, const struct esc_name *name,
 	return name->level == ESC_ENV ? read_tags(repo, ret, arena, err) : 0;
 }
 
-int esc_repo_children(struct esc_repository *source, const struct esc_name *name,
+int esc_repo_children(struct esc_repository *repository, const struct esc_name *name,
 		      struct esc_arena *arena, struct esc_names *ret, struct esc_err *err) {
 	ESC_ARENA(scratch);
 	struct esc_scan scan = { .prefix = esc_layout_children(&scratch, name), .keys_only = true };
 	struct esc_items found;
-	int rc = esc_repo_scan(esc_repo_of(source), scan, &scratch, &found, err);
+	int rc = esc_repo_scan(esc_repo_of(repository), scan, &scratch, &found, err);
 	if (rc < 0)
 		return rc;
 	*ret = (struct esc_names){ .items = ESC_NEW(arena, struct esc_str, found.count) };

@@ -98,9 +98,9 @@ int esc_revision_verify(struct esc_repo *repo, const struct esc_record *record,
 			      &(struct esc_str){ 0 }, err);
 }
 
-bool esc_repo_is_damaged(struct esc_repository *source, const struct esc_record *record,
+bool esc_repo_is_damaged(struct esc_repository *repository, const struct esc_record *record,
 			 uint32_t revision) {
-	struct esc_repo *repo = esc_repo_of(source);
+	struct esc_repo *repo = esc_repo_of(repository);
 	ESC_ARENA(arena);
 	ESC_KEY(data_key);
 	struct esc_err ignored = { 0 };
@@ -114,10 +114,10 @@ bool esc_repo_is_damaged(struct esc_repository *source, const struct esc_record 
 	       esc_revision_verify(repo, record, &data_key, revision, &item, &ignored) == -EBADMSG;
 }
 
-int esc_repo_definition(struct esc_repository *source, const struct esc_record *record,
+int esc_repo_definition(struct esc_repository *repository, const struct esc_record *record,
 			uint32_t revision, struct esc_arena *arena, struct esc_str *ret,
 			struct esc_err *err) {
-	struct esc_repo *repo = esc_repo_of(source);
+	struct esc_repo *repo = esc_repo_of(repository);
 	struct esc_str key = esc_layout_revision(arena, &record->id, revision);
 	ESC_BUF(sealed);
 	int rc = arena->exhausted ? esc_fail_memory(err)
@@ -137,14 +137,15 @@ int esc_repo_definition(struct esc_repository *source, const struct esc_record *
 	return rc == -EBADMSG ? esc_layout_damaged(key, err) : rc;
 }
 
-int esc_repo_history(struct esc_repository *source, const struct esc_record *record, uint32_t first,
-		     struct esc_arena *arena, struct esc_history *ret, struct esc_err *err) {
+int esc_repo_history(struct esc_repository *repository, const struct esc_record *record,
+		     uint32_t first, struct esc_arena *arena, struct esc_history *ret,
+		     struct esc_err *err) {
 	ESC_ARENA(scratch);
 	struct esc_scan scan = { .after = esc_layout_revision(&scratch, &record->id, first - 1) };
 	scan.prefix = esc_arena_printf(&scratch, "%srevision/",
 				       esc_layout_env(&scratch, &record->id).ptr);
 	struct esc_items found;
-	int rc = esc_repo_scan(esc_repo_of(source), scan, &scratch, &found, err);
+	int rc = esc_repo_scan(esc_repo_of(repository), scan, &scratch, &found, err);
 	*ret = (struct esc_history){ 0 };
 	for (size_t i = 0; rc == 0 && i < found.count; i++) {
 		ESC_JSON(json) = esc_layout_decode(found.items[i].value);

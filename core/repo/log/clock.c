@@ -99,8 +99,8 @@ int esc_log_clock_read(struct esc_repo *repo, int64_t *ret, struct esc_err *err)
 	return rc;
 }
 
-int esc_repo_trusted_time(struct esc_repository *source, int64_t *ret, struct esc_err *err) {
-	int rc = esc_log_clock_read(esc_repo_of(source), ret, err);
+int esc_repo_trusted_time(struct esc_repository *repository, int64_t *ret, struct esc_err *err) {
+	int rc = esc_log_clock_read(esc_repo_of(repository), ret, err);
 	*ret = ESC_MIN(*ret, esc_clock_wall());
 	return rc;
 }

@@ -166,9 +166,9 @@ static int expire_page(struct expiry *expiry, struct esc_err *err) {
 	return page.count == scan.limit;
 }
 
-int esc_repo_expire_log(struct esc_repository *source, int64_t retention, struct esc_err *err) {
+int esc_repo_expire_log(struct esc_repository *repository, int64_t retention, struct esc_err *err) {
 	/* One entry is enough to see that nothing is due, as is usual. */
-	struct expiry expiry = { .repo = esc_repo_of(source),
+	struct expiry expiry = { .repo = esc_repo_of(repository),
 				 .retention = retention,
 				 .wall = esc_clock_wall(),
 				 .page_size = 1 };

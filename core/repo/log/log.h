@@ -9,13 +9,15 @@
  * `commit` fails. */
 int esc_chain_commit(struct esc_repo *repo, const struct esc_commit *commit,
 		     const struct esc_event *events, size_t count, struct esc_err *err);
-int esc_repo_log(struct esc_repository *source, const struct esc_event *events, size_t count,
+int esc_repo_log(struct esc_repository *repository, const struct esc_event *events, size_t count,
 		 struct esc_err *err);
-int esc_repo_trusted_time(struct esc_repository *source, int64_t *ret, struct esc_err *err);
-int esc_repo_read_log(struct esc_repository *source, int64_t since, struct esc_log_paging *paging,
-		      esc_event_visitor *visit, void *context, struct esc_err *err);
-int esc_repo_verify_log(struct esc_repository *source, uint64_t *ret_count, struct esc_err *err);
-int esc_repo_expire_log(struct esc_repository *source, int64_t retention, struct esc_err *err);
+int esc_repo_trusted_time(struct esc_repository *repository, int64_t *ret, struct esc_err *err);
+int esc_repo_read_log(struct esc_repository *repository, int64_t since,
+		      struct esc_log_paging *paging, esc_event_visitor *visit, void *context,
+		      struct esc_err *err);
+int esc_repo_verify_log(struct esc_repository *repository, uint64_t *ret_count,
+			struct esc_err *err);
+int esc_repo_expire_log(struct esc_repository *repository, int64_t retention, struct esc_err *err);
 
 /* Removes one page of the oldest entries, whatever their age, and records that as a gap. */
 int esc_log_trim(struct esc_repo *repo, struct esc_err *err);

@@ -72,14 +72,14 @@ static void keep_room(struct esc_repo *repo, const struct esc_event *events, siz
 		(void)store->ops->compact(store, &ignored);
 }
 
-int esc_repo_log(struct esc_repository *source, const struct esc_event *events, size_t count,
+int esc_repo_log(struct esc_repository *repository, const struct esc_event *events, size_t count,
 		 struct esc_err *err) {
 	count = ESC_MIN(count, EVENTS_PER_COMMIT);
 	for (;; count /= 2) {
-		int rc = esc_chain_commit(esc_repo_of(source), &(struct esc_commit){ 0 }, events,
-					  count, err);
+		int rc = esc_chain_commit(esc_repo_of(repository), &(struct esc_commit){ 0 },
+					  events, count, err);
 		if (rc == 0)
-			keep_room(esc_repo_of(source), events, count);
+			keep_room(esc_repo_of(repository), events, count);
 		if (rc != -EFBIG || count <= 1)
 			return rc < 0 ? rc : (int)count;
 		esc_err_clear(err);

@@ -157,10 +157,11 @@ static int end_page(struct reader *reader, struct esc_log_paging *paging) {
 	return rc;
 }
 
-int esc_repo_read_log(struct esc_repository *source, int64_t since, struct esc_log_paging *paging,
-		      esc_event_visitor *visit, void *context, struct esc_err *err) {
+int esc_repo_read_log(struct esc_repository *repository, int64_t since,
+		      struct esc_log_paging *paging, esc_event_visitor *visit, void *context,
+		      struct esc_err *err) {
 	ESC_AUTO(reader_done)
-	struct reader reader = { .repo = esc_repo_of(source),
+	struct reader reader = { .repo = esc_repo_of(repository),
 				 .visit = visit,
 				 .context = context,
 				 .since = since,

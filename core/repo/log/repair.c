@@ -221,7 +221,7 @@ int esc_log_check(struct esc_repo *repo, bool repair, esc_item_visitor *damaged,
 	if (rc != 0)
 		return rc;
 	/* Verify first: unlike the walk below, that allows for concurrent writes and expiry. */
-	rc = esc_repo_verify_log(&repo->source, &(uint64_t){ 0 }, err);
+	rc = esc_repo_verify_log(&repo->repository, &(uint64_t){ 0 }, err);
 	if (rc == -EBADMSG) {
 		esc_err_clear(err);
 		rc = each(&check, ESC_HEAD_PREFIX, add_writer, err);

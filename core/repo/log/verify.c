@@ -99,10 +99,11 @@ static int verify(struct esc_repo *repo, uint64_t *ret_count, struct esc_err *er
 	return rc == -EBADMSG && anchors_moved(&walk) ? ESC_CAS_FAILED : rc;
 }
 
-int esc_repo_verify_log(struct esc_repository *source, uint64_t *ret_count, struct esc_err *err) {
+int esc_repo_verify_log(struct esc_repository *repository, uint64_t *ret_count,
+			struct esc_err *err) {
 	struct esc_backoff backoff = { 0 };
 	int rc;
-	while ((rc = verify(esc_repo_of(source), ret_count, err)) == ESC_CAS_FAILED) {
+	while ((rc = verify(esc_repo_of(repository), ret_count, err)) == ESC_CAS_FAILED) {
 		esc_err_clear(err);
 		if (!esc_backoff_wait(&backoff))
 			return esc_fail(err, -EBUSY, "entries keep expiring; try again");

@@ -93,7 +93,7 @@ static int plan_change(struct esc_transaction *transaction, void *context, struc
 	esc_transaction_record(
 		transaction, record,
 		(struct esc_event){ .detail = describe(record, transaction->arena) });
-	return is_gift ? esc_foreign_note_gift(transaction, err) : 0;
+	return is_gift ? esc_foreign_record_gift(transaction, err) : 0;
 }
 
 static int change_access(struct esc_request *request, const struct esc_access_args *args) {

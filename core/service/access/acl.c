@@ -5,30 +5,31 @@ enum {
 };
 
 /* An ACL while it is being changed, when it need not be valid. */
-struct draft {
+struct working_acl {
 	int base[ESC_ACL_NAMED];
 	struct esc_policy *named; /* only its entries count */
 	bool is_touched, has_given_mask;
 };
 
-static struct draft draft_of(struct esc_policy *policy, bool exists) {
+static struct working_acl working_acl_of(struct esc_policy *policy, bool exists) {
 	if (!exists) {
 		*policy = (struct esc_policy){ 0 };
-		return (struct draft){ .base = { ABSENT, ABSENT, ABSENT, ABSENT },
-				       .named = policy };
+		return (struct working_acl){ .base = { ABSENT, ABSENT, ABSENT, ABSENT },
+					     .named = policy };
 	}
 	int middle = policy->mode >> 3 & 7;
-	return (struct draft){ .base = { policy->mode >> 6,
-					 policy->has_acl ? policy->group_rights : middle,
-					 policy->mode & 7, policy->has_acl ? middle : ABSENT },
-			       .named = policy };
+	return (struct working_acl){
+		.base = { policy->mode >> 6, policy->has_acl ? policy->group_rights : middle,
+			  policy->mode & 7, policy->has_acl ? middle : ABSENT },
+		.named = policy
+	};
 }
 
-static bool is_empty(const struct draft *draft) {
-	for (size_t i = 0; i < ESC_COUNT(draft->base); i++)
-		if (draft->base[i] != ABSENT)
+static bool is_empty(const struct working_acl *working_acl) {
+	for (size_t i = 0; i < ESC_COUNT(working_acl->base); i++)
+		if (working_acl->base[i] != ABSENT)
 			return false;
-	return !draft->named->count;
+	return !working_acl->named->count;
 }
 
 static uint64_t rank(const struct esc_acl_entry *entry) {
@@ -56,45 +57,48 @@ static int change_named(struct esc_policy *policy, const struct esc_acl_step *st
 	return 0;
 }
 
-static int take_step(struct draft *draft, const struct esc_acl_step *step, struct esc_err *err) {
+static int take_step(struct working_acl *working_acl, const struct esc_acl_step *step,
+		     struct esc_err *err) {
 	if (step->action == ESC_ACL_STRIP && step->is_default) {
-		*draft = draft_of(draft->named, false);
+		*working_acl = working_acl_of(working_acl->named, false);
 	} else if (step->action == ESC_ACL_STRIP) {
-		if (draft->base[ESC_ACL_MASK] != ABSENT &&
-		    draft->base[ESC_ACL_OWNING_GROUP] != ABSENT)
-			draft->base[ESC_ACL_OWNING_GROUP] &= draft->base[ESC_ACL_MASK];
-		draft->base[ESC_ACL_MASK] = ABSENT;
-		draft->named->count = 0;
+		if (working_acl->base[ESC_ACL_MASK] != ABSENT &&
+		    working_acl->base[ESC_ACL_OWNING_GROUP] != ABSENT)
+			working_acl->base[ESC_ACL_OWNING_GROUP] &= working_acl->base[ESC_ACL_MASK];
+		working_acl->base[ESC_ACL_MASK] = ABSENT;
+		working_acl->named->count = 0;
 	} else if (step->tag != ESC_ACL_NAMED) {
-		draft->base[step->tag] = step->action == ESC_ACL_SET ? step->entry.rights : ABSENT;
-		draft->has_given_mask |= step->tag == ESC_ACL_MASK;
+		working_acl->base[step->tag] =
+			step->action == ESC_ACL_SET ? step->entry.rights : ABSENT;
+		working_acl->has_given_mask |= step->tag == ESC_ACL_MASK;
 	}
-	draft->is_touched = true;
+	working_acl->is_touched = true;
 	return step->action != ESC_ACL_STRIP && step->tag == ESC_ACL_NAMED
-		       ? change_named(draft->named, step, err)
+		       ? change_named(working_acl->named, step, err)
 		       : 0;
 }
 
 /* Unless it was given or is to be kept, the mask lets every entry have its full effect. */
-static void settle_mask(struct draft *draft, bool keep) {
-	int *mask = &draft->base[ESC_ACL_MASK];
-	bool is_needed = *mask != ABSENT || draft->named->count;
-	if (!draft->is_touched || draft->has_given_mask || !is_needed || (keep && *mask != ABSENT))
+static void settle_mask(struct working_acl *working_acl, bool keep) {
+	int *mask = &working_acl->base[ESC_ACL_MASK];
+	bool is_needed = *mask != ABSENT || working_acl->named->count;
+	if (!working_acl->is_touched || working_acl->has_given_mask || !is_needed ||
+	    (keep && *mask != ABSENT))
 		return;
-	*mask = draft->base[ESC_ACL_OWNING_GROUP];
-	for (size_t i = 0; !keep && i < draft->named->count; i++)
-		*mask |= draft->named->entries[i].rights;
+	*mask = working_acl->base[ESC_ACL_OWNING_GROUP];
+	for (size_t i = 0; !keep && i < working_acl->named->count; i++)
+		*mask |= working_acl->named->entries[i].rights;
 }
 
-static int finish(struct draft *draft, bool keep_mask, struct esc_err *err) {
-	const int *base = draft->base;
-	struct esc_policy *policy = draft->named;
+static int finish(struct working_acl *working_acl, bool keep_mask, struct esc_err *err) {
+	const int *base = working_acl->base;
+	struct esc_policy *policy = working_acl->named;
 	if (base[ESC_ACL_OWNER] == ABSENT || base[ESC_ACL_OWNING_GROUP] == ABSENT ||
 	    base[ESC_ACL_OTHER] == ABSENT)
 		return esc_fail(err, -EINVAL,
 				"the entries u::, g:: and o:: cannot be removed; set their rights "
 				"to --- instead");
-	settle_mask(draft, keep_mask);
+	settle_mask(working_acl, keep_mask);
 	policy->has_acl = base[ESC_ACL_MASK] != ABSENT;
 	if (policy->count && !policy->has_acl)
 		return esc_fail(
@@ -109,8 +113,8 @@ static int finish(struct draft *draft, bool keep_mask, struct esc_err *err) {
 
 int esc_acl_edit_apply(const struct esc_acl_edit *edit, struct esc_acls *acls,
 		       struct esc_err *err) {
-	struct draft access = draft_of(&acls->access, true),
-		     defaults = draft_of(&acls->defaults, acls->has_defaults);
+	struct working_acl access = working_acl_of(&acls->access, true),
+			   defaults = working_acl_of(&acls->defaults, acls->has_defaults);
 	int rc = 0;
 	for (size_t i = 0; rc == 0 && i < edit->count; i++)
 		rc = take_step(edit->steps[i].is_default ? &defaults : &access, &edit->steps[i],

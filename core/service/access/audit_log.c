@@ -120,8 +120,8 @@ static int read_page(struct esc_request *request, const struct esc_read_audit_ar
 	if (rc == 0 && !(owns_store && name->level == ESC_ROOT))
 		rc = gather_ids(&filter, name, err);
 	if (rc == 0)
-		rc = service->source->log->read(service->source, args->since, &filter.paging,
-						add_if_shown, &filter, err);
+		rc = service->repo->log->read(service->repo, args->since, &filter.paging,
+					      add_if_shown, &filter, err);
 	result->next = filter.paging.next;
 	return rc == 0 && request->arena->exhausted ? esc_fail_memory(err) : rc;
 }
@@ -192,11 +192,11 @@ int esc_audit_visit(struct esc_conn *conn, struct esc_request request,
 
 static int verify(struct esc_request *request, const struct esc_none *args, uint64_t *result) {
 	(void)args;
-	struct esc_repository *source = request->service->source;
+	struct esc_repository *repo = request->service->repo;
 	int rc = esc_authz_store(request->service, request->caller, request->err);
 	if (rc == 0)
 		write_audit_queue(request->service, true);
-	return rc < 0 ? rc : source->log->verify(source, result, request->err);
+	return rc < 0 ? rc : repo->log->verify(repo, result, request->err);
 }
 
 static void code_count(struct esc_codec *codec, const struct esc_none *args, uint64_t *result) {

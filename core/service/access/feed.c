@@ -4,15 +4,15 @@
 
 /* A position is the source's, under a mark of this service. Another service may have other
  * settings, or a restored store that has counted as far by other changes. */
-#define SOURCE_BITS 40
-#define SOURCE_MASK ((UINT64_C(1) << SOURCE_BITS) - 1)
+#define POSITION_BITS 40
+#define POSITION_MASK ((UINT64_C(1) << POSITION_BITS) - 1)
 
-static uint64_t mark_of(const struct esc_service *service) {
+static uint64_t epoch_of(const struct esc_service *service) {
 	struct esc_str started = { (const char *)&service->started, sizeof(service->started) };
-	return (esc_str_hash(started) | 1) << SOURCE_BITS;
+	return (esc_str_hash(started) | 1) << POSITION_BITS;
 }
 
-enum sight {
+enum visibility {
 	UNREACHABLE,
 	UNLISTED, /* the caller can reach it by its name, but must not be told that */
 	LISTED,
@@ -22,19 +22,20 @@ struct feed {
 	struct esc_service *service;
 	const struct esc_caller *caller;
 	struct esc_arena *arena;
-	struct esc_changes *told;
+	struct esc_changes *reported;
 	struct esc_map changed; /* the names in the source's news */
-	struct esc_map met;
+	struct esc_map queued;
 	struct esc_names queue; /* all that were met, in order */
 };
 
 static void feed_done(struct feed *feed) {
 	esc_map_done(&feed->changed);
-	esc_map_done(&feed->met);
+	esc_map_done(&feed->queued);
 }
 
-static int sight_of(const struct feed *feed, const struct esc_name *name, struct esc_err *err) {
-	enum sight sight = LISTED;
+static int visibility_of(const struct feed *feed, const struct esc_name *name,
+			 struct esc_err *err) {
+	enum visibility visibility = LISTED;
 	for (enum esc_level level = ESC_ROOT; level < name->level; level++) {
 		struct esc_name above = esc_name_ancestor(name, level);
 		ESC_HELD(held);
@@ -45,23 +46,23 @@ static int sight_of(const struct feed *feed, const struct esc_name *name, struct
 		if (record->exists && !esc_policy_allows(&record->policy, feed->caller, ESC_SEARCH))
 			return UNREACHABLE;
 		if (!record->exists || !esc_policy_allows(&record->policy, feed->caller, ESC_READ))
-			sight = UNLISTED;
+			visibility = UNLISTED;
 	}
-	return (int)sight;
+	return (int)visibility;
 }
 
-static int meet(struct feed *feed, struct esc_str topic, struct esc_err *err) {
-	if (esc_map_get(&feed->met, topic))
+static int enqueue(struct feed *feed, struct esc_str topic, struct esc_err *err) {
+	if (esc_map_get(&feed->queued, topic))
 		return 0;
 	topic = esc_arena_copy(feed->arena, topic);
 	ESC_APPEND(feed->arena, feed->queue.items, feed->queue.count, topic);
-	return esc_map_put(&feed->met, topic, feed) < 0 || feed->arena->exhausted
+	return esc_map_put(&feed->queued, topic, feed) < 0 || feed->arena->exhausted
 		       ? esc_fail_memory(err)
 		       : 0;
 }
 
-static int meet_importers(struct feed *feed, const struct esc_name *name, struct esc_err *err) {
-	struct esc_repository *source = feed->service->source;
+static int enqueue_importers(struct feed *feed, const struct esc_name *name, struct esc_err *err) {
+	struct esc_repository *repo = feed->service->repo;
 	ESC_ARENA(scratch);
 	ESC_HELD(held);
 	int rc = esc_catalog_record(feed->service, name, ESC_BLOCKING, &held, err);
@@ -73,15 +74,15 @@ static int meet_importers(struct feed *feed, const struct esc_name *name, struct
 	    (!record->exists ||
 	     esc_map_get(&feed->changed, esc_arena_printf(&scratch, "%s/", name->text)))) {
 		struct esc_name project = esc_name_ancestor(name, ESC_PROJECT);
-		rc = sight_of(feed, &project, err);
-		feed->told->everything |= rc > UNREACHABLE;
+		rc = visibility_of(feed, &project, err);
+		feed->reported->everything |= rc > UNREACHABLE;
 		return ESC_MIN(rc, 0);
 	}
 	struct esc_grants grants = { 0 };
 	if (record->exists)
-		rc = source->ops->grants(source, &record->id, NULL, &scratch, &grants, err);
+		rc = repo->ops->grants(repo, &record->id, NULL, &scratch, &grants, err);
 	for (size_t i = 0; rc == 0 && i < grants.count; i++)
-		rc = meet(feed, esc_str_of(grants.items[i].importer_name.text), err);
+		rc = enqueue(feed, esc_str_of(grants.items[i].importer_name.text), err);
 	return rc == 0 && scratch.exhausted ? esc_fail_memory(err) : rc;
 }
 
@@ -96,52 +97,56 @@ static int shows_imports(const struct feed *feed, const struct esc_name *name,
 	return record->exists && esc_policy_allows(&record->policy, feed->caller, ESC_READ);
 }
 
-static int tell(struct feed *feed, struct esc_str topic, struct esc_err *err) {
+static int report_topic(struct feed *feed, struct esc_str topic, struct esc_err *err) {
 	bool is_of_grants = topic.len && topic.ptr[topic.len - 1] == '/';
 	struct esc_name name = { 0 };
 	int rc = esc_name_extend(&name, esc_str_slice(topic, 0, topic.len - is_of_grants), err);
-	int sight = rc < 0 ? rc : sight_of(feed, &name, err);
-	if (sight < 0)
-		return sight;
-	if (sight != UNREACHABLE && !esc_map_get(&feed->changed, topic)) {
+	int visibility = rc < 0 ? rc : visibility_of(feed, &name, err);
+	if (visibility < 0)
+		return visibility;
+	if (visibility != UNREACHABLE && !esc_map_get(&feed->changed, topic)) {
 		rc = shows_imports(feed, &name, err);
 		if (rc < 0)
 			return rc;
-		sight = rc ? sight : UNREACHABLE;
+		visibility = rc ? visibility : UNREACHABLE;
 	}
 	/* The policy of an org or a project shows or hides all that is in it. */
-	if (sight == LISTED && name.level == ESC_ENV)
-		ESC_APPEND(feed->arena, feed->told->names.items, feed->told->names.count, topic);
-	else if (sight != UNREACHABLE)
-		feed->told->everything = true;
-	return name.level == ESC_ENV && !is_of_grants ? meet_importers(feed, &name, err) : 0;
+	if (visibility == LISTED && name.level == ESC_ENV)
+		ESC_APPEND(feed->arena, feed->reported->names.items, feed->reported->names.count,
+			   topic);
+	else if (visibility != UNREACHABLE)
+		feed->reported->everything = true;
+	return name.level == ESC_ENV && !is_of_grants ? enqueue_importers(feed, &name, err) : 0;
 }
 
 static int read_feed(struct esc_service *service, const struct esc_caller *caller, uint64_t since,
 		     struct esc_arena *arena, struct esc_changes *ret, struct esc_err *err) {
-	uint64_t mark = mark_of(service);
-	since = (since & ~SOURCE_MASK) == mark ? since & SOURCE_MASK : 0;
+	uint64_t epoch = epoch_of(service);
+	since = (since & ~POSITION_MASK) == epoch ? since & POSITION_MASK : 0;
 	struct esc_changes changes;
-	int rc = service->source->ops->changes(service->source, since, arena, &changes, err);
+	int rc = service->repo->ops->changes(service->repo, since, arena, &changes, err);
 	/* In this order, the records that are consulted are no older than the news. */
 	if (rc == 0)
 		rc = esc_service_sync(service, ESC_BLOCKING, err);
 	if (rc != 0)
 		return rc;
 
-	struct esc_changes told = { .position = mark | (changes.position & SOURCE_MASK),
-				    .everything = changes.everything || changes.position < since };
+	struct esc_changes reported = { .position = epoch | (changes.position & POSITION_MASK),
+					.everything =
+						changes.everything || changes.position < since };
 	ESC_AUTO(feed_done)
-	struct feed feed = { .service = service, .caller = caller, .arena = arena, .told = &told };
+	struct feed feed = {
+		.service = service, .caller = caller, .arena = arena, .reported = &reported
+	};
 	for (size_t i = 0; rc == 0 && i < changes.names.count; i++)
 		rc = esc_map_put(&feed.changed, changes.names.items[i], &feed) < 0
 			     ? esc_fail_memory(err)
-			     : meet(&feed, changes.names.items[i], err);
-	for (size_t i = 0; rc == 0 && !told.everything && i < feed.queue.count; i++)
-		rc = tell(&feed, feed.queue.items[i], err);
-	if (told.everything)
-		told.names = (struct esc_names){ 0 };
-	*ret = told;
+			     : enqueue(&feed, changes.names.items[i], err);
+	for (size_t i = 0; rc == 0 && !reported.everything && i < feed.queue.count; i++)
+		rc = report_topic(&feed, feed.queue.items[i], err);
+	if (reported.everything)
+		reported.names = (struct esc_names){ 0 };
+	*ret = reported;
 	return rc == 0 && arena->exhausted ? esc_fail_memory(err) : rc;
 }
 

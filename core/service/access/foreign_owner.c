@@ -6,15 +6,15 @@
 #include "core/service/txn/transaction.h"
 
 /* Its value is the name of the user who was given the project. */
-static struct esc_str gift_note(const struct esc_record *project, struct esc_arena *arena) {
+static struct esc_str gift_item_name(const struct esc_record *project, struct esc_arena *arena) {
 	return esc_arena_printf(arena, "given/%s", ESC_ID_TEXT(&project->id));
 }
 
-int esc_foreign_note_gift(struct esc_transaction *transaction, struct esc_err *err) {
+int esc_foreign_record_gift(struct esc_transaction *transaction, struct esc_err *err) {
 	const struct esc_record *project = transaction->record;
 	struct esc_metadata_item metadata;
-	int rc = esc_transaction_metadata(transaction, NULL, gift_note(project, transaction->arena),
-					  &metadata, err);
+	int rc = esc_transaction_metadata(
+		transaction, NULL, gift_item_name(project, transaction->arena), &metadata, err);
 	if (rc != 0)
 		return rc;
 	metadata.value =
@@ -42,8 +42,8 @@ int esc_foreign_project(struct esc_service *service, const struct esc_caller *ca
 		return rc;
 	ESC_ARENA(arena);
 	struct esc_metadata_item metadata;
-	rc = service->source->ops->metadata(service->source, NULL, gift_note(project, &arena),
-					    &arena, &metadata, err);
+	rc = service->repo->ops->metadata(service->repo, NULL, gift_item_name(project, &arena),
+					  &arena, &metadata, err);
 	return rc != 0 ? rc
 		       : !metadata.version || !esc_str_is(metadata.value,
 							  esc_account_export(ESC_USER, owner).text);
@@ -64,16 +64,16 @@ int esc_foreign_owner(const struct esc_foreign_save *save, struct esc_err *err) 
 		       : esc_foreign_project(save->service, save->caller, project, err);
 }
 
-static struct esc_str creator_note(const struct esc_record *record, uid_t uid,
-				   struct esc_arena *arena) {
+static struct esc_str creator_item_name(const struct esc_record *record, uid_t uid,
+					struct esc_arena *arena) {
 	return esc_arena_printf(arena, "creator/%s/%u", ESC_ID_TEXT(&record->id), uid);
 }
 
-int esc_foreign_note_creator(struct esc_transaction *transaction, struct esc_err *err) {
+int esc_foreign_record_creator(struct esc_transaction *transaction, struct esc_err *err) {
 	if (esc_authz_owns_store(transaction->service, transaction->caller))
 		return 0;
-	struct esc_str name =
-		creator_note(transaction->record, transaction->caller->uid, transaction->arena);
+	struct esc_str name = creator_item_name(transaction->record, transaction->caller->uid,
+						transaction->arena);
 	struct esc_metadata_item metadata;
 	int rc = esc_transaction_metadata(transaction, NULL, name, &metadata, err);
 	if (rc != 0)
@@ -85,18 +85,18 @@ int esc_foreign_note_creator(struct esc_transaction *transaction, struct esc_err
 
 /* 1 unless someone else is known to have made the environment, 0, or -errno. */
 static int is_made_by_owner(const struct esc_foreign_save *save, struct esc_err *err) {
-	struct esc_repository *source = save->service->source;
+	struct esc_repository *repo = save->service->repo;
 	const struct esc_record *record = save->record;
 	ESC_ARENA(arena);
 	if (!save->service->backend->has_local_authors) {
 		struct esc_metadata_item metadata;
-		int rc = source->ops->metadata(source, NULL,
-					       creator_note(record, record->policy.uid, &arena),
-					       &arena, &metadata, err);
+		int rc = repo->ops->metadata(repo, NULL,
+					     creator_item_name(record, record->policy.uid, &arena),
+					     &arena, &metadata, err);
 		return rc != 0 ? rc : metadata.version != 0;
 	}
 	struct esc_history history;
-	int rc = source->ops->history(source, record, 1, &arena, &history, err);
+	int rc = repo->ops->history(repo, record, 1, &arena, &history, err);
 	if (rc != 0)
 		return rc;
 	/* A clone may have the first revision of its original, which is older. */

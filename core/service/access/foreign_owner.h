@@ -32,7 +32,7 @@ struct esc_foreign_save {
 int esc_foreign_project(struct esc_service *service, const struct esc_caller *caller,
 			const struct esc_record *project, struct esc_err *err);
 /* Notes that root has given the transaction's project to its owner. */
-int esc_foreign_note_gift(struct esc_transaction *transaction, struct esc_err *err);
+int esc_foreign_record_gift(struct esc_transaction *transaction, struct esc_err *err);
 
 /* 1 if the environment's owner is foreign to the caller, 0 if not, or -errno. */
 int esc_foreign_owner(const struct esc_foreign_save *save, struct esc_err *err);
@@ -46,4 +46,4 @@ int esc_foreign_check_import(const struct esc_foreign_save *save, const struct e
 
 /* On a mount of a service, whose history knows only the token: notes that the caller has made the
  * transaction's environment. */
-int esc_foreign_note_creator(struct esc_transaction *transaction, struct esc_err *err);
+int esc_foreign_record_creator(struct esc_transaction *transaction, struct esc_err *err);

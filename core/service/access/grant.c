@@ -11,7 +11,7 @@ static bool may_be_void(const struct esc_grant *grant, uid_t importer_owner) {
 	return grant->made.uid != 0 && grant->made.uid == importer_owner;
 }
 
-static int guard_open(struct esc_service *service, const struct esc_caller *user,
+static int check_open(struct esc_service *service, const struct esc_caller *user,
 		      const struct esc_record *imported, struct esc_err *err) {
 	ESC_HELD(held);
 	int rc = esc_authz_reach(service, user, &imported->name, &held, err);
@@ -21,7 +21,7 @@ static int guard_open(struct esc_service *service, const struct esc_caller *user
 /* Returns 1, 0 or -errno. */
 static int is_shut_out(struct esc_service *service, const struct esc_caller *user,
 		       const struct esc_record *imported, struct esc_err *err) {
-	int rc = guard_open(service, user, imported, err);
+	int rc = check_open(service, user, imported, err);
 	if (rc != -EACCES)
 		return rc;
 	esc_err_clear(err);
@@ -58,8 +58,8 @@ static int is_void(struct esc_service *service, const struct esc_grant *grant,
 	return rc != 0 ? rc : is_shut_out(service, &maker, imported, err);
 }
 
-struct sought {
-	struct esc_repository *source;
+struct grant_query {
+	struct esc_repository *repo;
 	struct {
 		char kind[2]; /* a NUL keeps it apart from the keys that are names */
 		struct esc_id imported, importer;
@@ -67,28 +67,30 @@ struct sought {
 };
 
 static int load_grant(void *context, struct esc_cached *item, struct esc_err *err) {
-	const struct sought *sought = context;
+	const struct grant_query *grant_query = context;
 	item->content = ESC_NEW(&item->arena, struct esc_grants, 1);
 	if (!item->content)
 		return esc_fail_memory(err);
-	return sought->source->ops->grants(sought->source, &sought->key.imported,
-					   &sought->key.importer, &item->arena, item->content, err);
+	return grant_query->repo->ops->grants(grant_query->repo, &grant_query->key.imported,
+					      &grant_query->key.importer, &item->arena,
+					      item->content, err);
 }
 
 /* The content is a `struct esc_grants`, with one at most. */
 static int find_grant(struct esc_service *service, const struct esc_record *imported,
 		      const struct esc_id *importer, struct esc_cached **ret, struct esc_err *err) {
-	struct sought sought = {
-		service->source,
+	struct grant_query grant_query = {
+		service->repo,
 		{ .kind = { '\0', 'g' }, .imported = imported->id, .importer = *importer }
 	};
 	char owner[sizeof(imported->name.text) + 1];
 	stpcpy(stpcpy(owner, imported->name.text), "/");
-	struct esc_fetch fetch = { .key = { (const char *)&sought.key, sizeof(sought.key) },
+	struct esc_fetch fetch = { .key = { (const char *)&grant_query.key,
+					    sizeof(grant_query.key) },
 				   .owner = esc_str_of(owner),
 				   .blocking = ESC_BLOCKING,
 				   .load = load_grant,
-				   .context = &sought };
+				   .context = &grant_query };
 	return esc_cache_get(&service->cache, &fetch, ret, err);
 }
 
@@ -154,8 +156,8 @@ int esc_grant_shuts_out(struct esc_service *service, const struct esc_record *im
 }
 
 /* A process keeps the groups that its user has left, and a grant outlasts the process. */
-static int note_groups(struct esc_transaction *transaction, const struct esc_record *imported,
-		       struct esc_grant *grant, struct esc_err *err) {
+static int record_groups(struct esc_transaction *transaction, const struct esc_record *imported,
+			 struct esc_grant *grant, struct esc_err *err) {
 	struct esc_caller maker;
 	bool is_known = false;
 	int rc = esc_caller_as_listed(transaction->caller, transaction->arena, &maker, &is_known,
@@ -165,7 +167,7 @@ static int note_groups(struct esc_transaction *transaction, const struct esc_rec
 	grant->groups = (gid_t *)maker.groups;
 	grant->group_count = maker.group_count;
 	grant->listed = is_known ? maker.group_count : 0;
-	rc = guard_open(transaction->service, &maker, imported, err);
+	rc = check_open(transaction->service, &maker, imported, err);
 	return rc == -EACCES
 		       ? esc_fail(err, rc,
 				  "only groups that the user database lists count for an import")
@@ -184,8 +186,9 @@ int esc_grant_add(struct esc_transaction *transaction, const struct esc_record *
 	*grant = (struct esc_grant){ .imported = imported->id,
 				     .importer = importer->id,
 				     .importer_name = importer->name,
-				     .made = transaction->mark };
-	int rc = transaction->caller->uid != 0 ? note_groups(transaction, imported, grant, err) : 0;
+				     .made = transaction->stamp };
+	int rc = transaction->caller->uid != 0 ? record_groups(transaction, imported, grant, err)
+					       : 0;
 	if (rc == 0)
 		esc_transaction_add(transaction, (struct esc_action){ .kind = ESC_DO_GRANT,
 								      .record = copy,
@@ -205,8 +208,8 @@ int esc_grant_importer(struct esc_service *service, const struct esc_grant *gran
 }
 
 static int by_importer(const void *a, const void *b) {
-	return strcmp(((const struct esc_standing_grant *)a)->grant.importer_name.text,
-		      ((const struct esc_standing_grant *)b)->grant.importer_name.text);
+	return strcmp(((const struct esc_grant_status *)a)->grant.importer_name.text,
+		      ((const struct esc_grant_status *)b)->grant.importer_name.text);
 }
 
 static int list_grants(struct esc_request *request, const struct esc_name *name,
@@ -224,8 +227,8 @@ static int list_grants(struct esc_request *request, const struct esc_name *name,
 	struct esc_err damage = { 0 };
 	rc = esc_authz_admin(record, caller, err);
 	if (rc == 0)
-		rc = esc_damage_defer(service->source->ops->grants(service->source, &record->id,
-								   NULL, arena, &grants, err),
+		rc = esc_damage_defer(service->repo->ops->grants(service->repo, &record->id, NULL,
+								 arena, &grants, err),
 				      &damage, err);
 
 	for (size_t i = 0; rc >= 0 && i < grants.count; i++) {
@@ -238,7 +241,7 @@ static int list_grants(struct esc_request *request, const struct esc_name *name,
 			     ((const struct esc_record *)importer->content)->policy.uid,
 			     &(bool){ false }, err);
 		ESC_APPEND(arena, result->items, result->count,
-			   (struct esc_standing_grant){ grants.items[i], rc > 0 });
+			   (struct esc_grant_status){ grants.items[i], rc > 0 });
 	}
 	if (result->items)
 		qsort(result->items, result->count, sizeof(*result->items), by_importer);
@@ -247,7 +250,7 @@ static int list_grants(struct esc_request *request, const struct esc_name *name,
 }
 
 /* The maker's groups are the service's own business. */
-static void code_grant(struct esc_codec *outer, const char *key, struct esc_standing_grant *grant) {
+static void code_grant(struct esc_codec *outer, const char *key, struct esc_grant_status *grant) {
 	ESC_CODEC_GROUP(codec, outer, key);
 	esc_code_id(&codec, "imported", &grant->grant.imported);
 	esc_code_id(&codec, "importer", &grant->grant.importer);
@@ -265,18 +268,18 @@ static void code_grants(struct esc_codec *codec, const struct esc_name *name,
 ESC_DEFINE_OP(esc_grants_op, "grants", ESC_OP_ON_ENV | ESC_OP_IDEMPOTENT | ESC_OP_LISTS,
 	      list_grants, esc_code_target, code_grants);
 
-struct amendment {
+struct grant_change {
 	const struct esc_name *importer;
 	bool revoke;
 };
 
 /* A grant that no revision needs would lie in wait for whoever next adds the import. */
-static int require_import(struct esc_repository *source, const struct esc_record *importer,
+static int require_import(struct esc_repository *repo, const struct esc_record *importer,
 			  const struct esc_record *imported, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_history history = { 0 };
 	int rc = importer->exists && importer->name.level == ESC_ENV
-			 ? source->ops->history(source, importer, 1, &arena, &history, err)
+			 ? repo->ops->history(repo, importer, 1, &arena, &history, err)
 			 : 0;
 	for (size_t i = history.count; rc == 0 && i-- > 0;) {
 		ESC_AUTO(esc_map_done)
@@ -292,33 +295,33 @@ static int require_import(struct esc_repository *source, const struct esc_record
 				 importer->name.text, imported->name.text);
 }
 
-static int plan_amendment(struct esc_transaction *transaction, void *context, struct esc_err *err) {
-	const struct amendment *amendment = context;
-	struct esc_repository *source = transaction->service->source;
+static int plan_grant_change(struct esc_transaction *transaction, void *context,
+			     struct esc_err *err) {
+	const struct grant_change *grant_change = context;
+	struct esc_repository *repo = transaction->service->repo;
 	const struct esc_record *record = transaction->record;
 	ESC_HELD(held);
 	int rc = esc_authz_admin(record, transaction->caller, err);
-	if (rc == 0 && !amendment->revoke)
+	if (rc == 0 && !grant_change->revoke)
 		rc = esc_authz_rights(record, transaction->caller, ESC_MAY_OPEN, err);
 	if (rc == 0)
-		rc = esc_catalog_record(transaction->service, amendment->importer, ESC_BLOCKING,
+		rc = esc_catalog_record(transaction->service, grant_change->importer, ESC_BLOCKING,
 					&held, err);
 	if (rc != 0)
 		return rc;
 	const struct esc_record *importer = held->content;
 	struct esc_grants found;
-	rc = source->ops->grants(source, &record->id, &importer->id, transaction->arena, &found,
-				 err);
-	if (rc == 0 && !found.count && !amendment->revoke)
-		rc = require_import(source, importer, record, err);
+	rc = repo->ops->grants(repo, &record->id, &importer->id, transaction->arena, &found, err);
+	if (rc == 0 && !found.count && !grant_change->revoke)
+		rc = require_import(repo, importer, record, err);
 	if (rc != 0)
 		return rc;
-	if (!found.count && amendment->revoke)
+	if (!found.count && grant_change->revoke)
 		return esc_fail(
 			err, -ENOENT,
 			"%s has no grant on %s; `escfs env access grants` lists those that do",
 			importer->name.text, record->name.text);
-	if (amendment->revoke)
+	if (grant_change->revoke)
 		esc_transaction_add(transaction, (struct esc_action){ .kind = ESC_DO_REVOKE,
 								      .record = record,
 								      .grant = found.items });
@@ -326,18 +329,18 @@ static int plan_amendment(struct esc_transaction *transaction, void *context, st
 		rc = esc_grant_add(transaction, record, importer, err);
 	esc_transaction_record(
 		transaction, record,
-		(struct esc_event){ .detail = esc_str_of(amendment->importer->text) });
+		(struct esc_event){ .detail = esc_str_of(grant_change->importer->text) });
 	return rc;
 }
 
 static int revoke_grant(struct esc_request *request, const struct esc_grant_args *args) {
-	return esc_request_transact(request, &args->name, "revoke", plan_amendment,
-				    &(struct amendment){ &args->importer, true });
+	return esc_request_transact(request, &args->name, "revoke", plan_grant_change,
+				    &(struct grant_change){ &args->importer, true });
 }
 
 static int take_over(struct esc_request *request, const struct esc_grant_args *args) {
-	return esc_request_transact(request, &args->name, "regrant", plan_amendment,
-				    &(struct amendment){ &args->importer, false });
+	return esc_request_transact(request, &args->name, "regrant", plan_grant_change,
+				    &(struct grant_change){ &args->importer, false });
 }
 
 static void code_args(struct esc_codec *codec, struct esc_grant_args *args) {

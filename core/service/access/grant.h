@@ -3,13 +3,13 @@
 
 #include "core/service/txn/op.h"
 
-struct esc_standing_grant {
+struct esc_grant_status {
 	struct esc_grant grant;
 	bool is_void; /* its maker owns the importer, and can no longer open the import */
 };
 
 struct esc_grant_list {
-	struct esc_standing_grant *items;
+	struct esc_grant_status *items;
 	size_t count;
 };
 

@@ -36,7 +36,7 @@ int esc_audit_record(struct esc_service *service, const struct esc_event *event,
 		return esc_audit_queue_add(service->audit_queue, event, blocking, err);
 	if (blocking == ESC_NONBLOCKING)
 		return ESC_WOULD_BLOCK;
-	int rc = service->source->log->append(service->source, event, 1, err);
+	int rc = service->repo->log->append(service->repo, event, 1, err);
 	if (rc < 0 && !esc_event_can_be_refused(event))
 		esc_loss_note(service->loss_directory);
 	return rc < 0 ? esc_fail(err, rc, "cannot write to the audit log") : 0;
@@ -54,15 +54,15 @@ int esc_audit_outcome(struct esc_service *service, const struct esc_caller *call
 }
 
 int esc_audit_expire(struct esc_service *service, struct esc_err *err) {
-	struct esc_repository *source = service->source;
-	esc_losses_record(source, service->loss_directory);
+	struct esc_repository *repo = service->repo;
+	esc_losses_record(repo, service->loss_directory);
 	if (!service->audit_retention)
 		return 0;
-	int rc = source->log->expire(source, service->audit_retention, err);
+	int rc = repo->log->expire(repo, service->audit_retention, err);
 	return rc < 0 ? esc_fail(err, rc, "old audit records are being kept") : 0;
 }
 
 int esc_trusted_time(struct esc_service *service, int64_t *ret, struct esc_err *err) {
 	*ret = esc_clock_wall();
-	return service->source->log->trusted_time(service->source, ret, err);
+	return service->repo->log->trusted_time(service->repo, ret, err);
 }

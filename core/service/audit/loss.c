@@ -83,7 +83,7 @@ static bool has_live_owner(const char *name) {
 	return owner && start && esc_process_start(owner) == start;
 }
 
-static int record(struct esc_repository *source, int directory, const char *name) {
+static int record(struct esc_repository *repo, int directory, const char *name) {
 	ESC_FD(file) = openat(directory, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 	struct stat status;
 	if (file < 0 || has_live_owner(name) || flock(file, LOCK_EX | LOCK_NB) < 0 ||
@@ -93,19 +93,19 @@ static int record(struct esc_repository *source, int directory, const char *name
 	esc_buf_puts(&cause, "at least this many records could not be written, around ");
 	esc_buf_time(&cause, status.st_mtim.tv_sec * ESC_SECOND + status.st_mtim.tv_nsec);
 	struct esc_event gap = esc_event_gap((uint64_t)status.st_size, esc_buf_str(&cause));
-	int rc = gap.count ? source->log->append(source, &gap, 1, &(struct esc_err){ 0 }) : 0;
+	int rc = gap.count ? repo->log->append(repo, &gap, 1, &(struct esc_err){ 0 }) : 0;
 	if (rc >= 0)
 		(void)unlinkat(directory, name, 0);
 	return rc;
 }
 
-void esc_losses_record(struct esc_repository *source, const char *directory) {
+void esc_losses_record(struct esc_repository *repo, const char *directory) {
 	DIR *listing = directory ? opendir(directory) : NULL;
 	if (!listing)
 		return;
 	for (const struct dirent *entry; (entry = readdir(listing));)
 		if (esc_str_starts(esc_str_of(entry->d_name), PREFIX) &&
-		    record(source, dirfd(listing), entry->d_name) < 0)
+		    record(repo, dirfd(listing), entry->d_name) < 0)
 			break;
 	closedir(listing);
 }

@@ -21,4 +21,4 @@ void esc_unwritten_close(struct esc_unwritten *unwritten);
 /* Counts one record as lost. */
 void esc_loss_note(const char *directory);
 /* Writes a gap for each count that has been left. What cannot be written is kept for later. */
-void esc_losses_record(struct esc_repository *source, const char *directory);
+void esc_losses_record(struct esc_repository *repo, const char *directory);

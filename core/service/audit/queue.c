@@ -152,7 +152,7 @@ static int skip_if_next(void *context, const struct esc_event *logged) {
 /* The log may have events that the buffer still counts as unwritten: the last process died in
  * between, or a networked store's reply was lost. */
 static int recover(struct esc_audit_queue *queue, struct esc_err *err) {
-	struct esc_repository *source = queue->service->source;
+	struct esc_repository *repo = queue->service->repo;
 	struct esc_audit_buffer *buffer = draining(queue);
 	struct esc_event first;
 	if (!buffer->used)
@@ -161,13 +161,13 @@ static int recover(struct esc_audit_queue *queue, struct esc_err *err) {
 		return 0;
 	esc_audit_buffer_read(buffer, buffer->written, &first);
 	struct esc_err cause = { 0 };
-	int rc = source->log->read(source, first.time, NULL, skip_if_next, buffer, &cause);
+	int rc = repo->log->read(repo, first.time, NULL, skip_if_next, buffer, &cause);
 	/* A log that is damaged must not keep new events out. */
 	return rc == ESC_OUTAGE ? esc_fail(err, rc, "%s", cause.msg) : 0;
 }
 
 static int write_buffer(struct esc_audit_queue *queue, struct esc_err *err) {
-	struct esc_repository *source = queue->service->source;
+	struct esc_repository *repo = queue->service->repo;
 	if (queue->needs_recovery && recover(queue, err) < 0)
 		return esc_fail(err, ESC_OUTAGE, "cannot write to the audit log");
 	queue->needs_recovery = false;
@@ -177,7 +177,7 @@ static int write_buffer(struct esc_audit_queue *queue, struct esc_err *err) {
 		size_t count = 0;
 		for (uint32_t at = buffer->written; at < buffer->used && count < EVENTS_AT_ONCE;)
 			at = esc_audit_buffer_read(buffer, at, &queue->page[count++]);
-		int taken = source->log->append(source, queue->page, count, err);
+		int taken = repo->log->append(repo, queue->page, count, err);
 		queue->needs_recovery = taken == ESC_OUTAGE;
 		if (taken < 0)
 			return esc_fail(err, taken, "cannot write to the audit log");
@@ -193,7 +193,7 @@ static int write_buffer(struct esc_audit_queue *queue, struct esc_err *err) {
 
 static int drain(struct esc_audit_queue *queue, struct esc_err *err) {
 	ESC_LOCKED(&queue->writing);
-	esc_losses_record(queue->service->source, queue->service->loss_directory);
+	esc_losses_record(queue->service->repo, queue->service->loss_directory);
 	int rc = write_buffer(queue, err);
 	pthread_mutex_lock(&queue->mutex);
 	count_unwritten(queue);

@@ -48,8 +48,8 @@ static void place(struct order *order, const struct esc_apply_item *item, size_t
 static int keep_secrets(struct esc_transaction *transaction, const struct esc_apply_args *args,
 			struct esc_definition *definition, struct esc_err *err) {
 	struct esc_str given = definition->text;
-	int rc = esc_step_keep_secrets(transaction, transaction->record, definition,
-				       &definition->text, err);
+	int rc = esc_transaction_keep_secrets(transaction, transaction->record, definition,
+					      &definition->text, err);
 	if (rc < 0)
 		return esc_fail(err, rc, "%s", ESC_QUOTE(definition->label));
 	if (definition->text.ptr == given.ptr || args->allow_plaintext)
@@ -70,12 +70,12 @@ static int compare(struct esc_transaction *transaction, const struct esc_apply_a
 	struct esc_err ignored = { 0 };
 	const struct esc_cipher *cipher;
 	struct esc_str given = definition.text, text, sealed, old, new;
-	int rc = esc_step_cipher(transaction, transaction->record, &cipher, err);
+	int rc = esc_transaction_cipher(transaction, transaction->record, &cipher, err);
 	if (rc == 0 && result->effect == ESC_KEPT && !esc_str_eq(result->before, given))
 		rc = keep_secrets(transaction, args, &definition, err);
 	if (rc == 0)
-		rc = esc_step_keep_states(transaction, transaction->record, &definition, NULL,
-					  &text, err);
+		rc = esc_transaction_keep_states(transaction, transaction->record, &definition,
+						 NULL, &text, err);
 	if (rc != 0 || esc_str_eq(result->before, given))
 		return rc;
 	bool same = esc_str_eq(result->before, text);
@@ -108,9 +108,10 @@ static int make_if_new(struct esc_transaction *transaction, const struct esc_app
 	result->before = ESC_STR("");
 	if (record->exists)
 		return 0;
-	rc = esc_step_create(transaction, record, err);
-	esc_step_revision(transaction, record,
-			  (struct esc_revision_info){ .made = transaction->mark }, result->before);
+	rc = esc_transaction_create(transaction, record, err);
+	esc_transaction_add_revision(transaction, record,
+				     (struct esc_revision_info){ .made = transaction->stamp },
+				     result->before);
 	return rc;
 }
 
@@ -125,7 +126,8 @@ static int read_existing(struct esc_transaction *transaction, const struct esc_a
 						    .record = record,
 						    .allowance = ESC_FOREIGN_REFUSED },
 			err);
-	return rc < 0 ? rc : esc_step_read_replaced(transaction, record, &result->before, err);
+	return rc < 0 ? rc
+		      : esc_transaction_replaced_text(transaction, record, &result->before, err);
 }
 
 static void move_tag(struct esc_transaction *transaction, const char *tag,
@@ -138,10 +140,10 @@ static void move_tag(struct esc_transaction *transaction, const char *tag,
 	result->tag_moved = revision != record->latest;
 	if (!result->tag_moved)
 		return;
-	esc_step_tag(transaction, record,
-		     (struct esc_tag){ .name = esc_str_of(tag),
-				       .revision = record->latest,
-				       .moved = transaction->mark });
+	esc_transaction_set_tag(transaction, record,
+				(struct esc_tag){ .name = esc_str_of(tag),
+						  .revision = record->latest,
+						  .moved = transaction->stamp });
 	struct esc_str path =
 		esc_arena_printf(transaction->arena, "%s/@%s", record->name.text, tag);
 	esc_transaction_audit(transaction, record,
@@ -172,7 +174,7 @@ static int apply_one(struct esc_transaction *transaction, const struct job *job,
 				ESC_QUOTE(item->label));
 	struct esc_record *record = transaction->record;
 	if (rc == 0)
-		rc = (result->effect == ESC_KEPT ? esc_step_confirm : esc_step_save)(
+		rc = (result->effect == ESC_KEPT ? esc_transaction_recheck : esc_transaction_save)(
 			transaction, record, &definition, err);
 	if (rc != 0)
 		return rc;

@@ -23,7 +23,7 @@ static struct esc_record outside_of(const struct esc_record *record,
 
 static int read_record(const struct esc_request *request, const struct esc_name *name,
 		       enum esc_rights rights, struct esc_record *ret) {
-	struct esc_repository *source = request->service->source;
+	struct esc_repository *repo = request->service->repo;
 	ESC_HELD(held);
 	int rc = esc_authz_find(request->service, request->caller, name, rights, &held,
 				request->err);
@@ -34,7 +34,7 @@ static int read_record(const struct esc_request *request, const struct esc_name 
 	/* An environment's lists are the cache's, so they are read again, into the request's arena.
 	 */
 	if (rights && name->level == ESC_ENV) {
-		rc = source->ops->record(source, name, request->arena, ret, request->err);
+		rc = repo->ops->record(repo, name, request->arena, ret, request->err);
 		if (rc == 0)
 			rc = esc_authz_rights(ret, request->caller, rights | ESC_READ,
 					      request->err);
@@ -80,21 +80,21 @@ ESC_DEFINE_OP(esc_outline_op, "outline", ESC_OP_ON_NAME | ESC_OP_IDEMPOTENT, out
 	      esc_code_target, esc_code_outline);
 
 /* Gives the revisions after the last damaged one. A source reads from a revision to the end. */
-static int read_after_damage(struct esc_repository *source, const struct esc_record *record,
+static int read_after_damage(struct esc_repository *repo, const struct esc_record *record,
 			     struct esc_arena *arena, struct esc_history *ret,
 			     struct esc_err *err) {
 	uint32_t damaged = 1, sound = record->latest + 1;
 	while (sound - damaged > 1) {
 		ESC_ARENA(scratch);
 		uint32_t middle = damaged + (sound - damaged) / 2;
-		if (source->ops->history(source, record, middle, &scratch,
-					 &(struct esc_history){ 0 }, &(struct esc_err){ 0 }) == 0)
+		if (repo->ops->history(repo, record, middle, &scratch, &(struct esc_history){ 0 },
+				       &(struct esc_err){ 0 }) == 0)
 			sound = middle;
 		else
 			damaged = middle;
 	}
-	return sound <= record->latest && source->ops->history(source, record, sound, arena, ret,
-							       &(struct esc_err){ 0 }) == 0
+	return sound <= record->latest && repo->ops->history(repo, record, sound, arena, ret,
+							     &(struct esc_err){ 0 }) == 0
 		       ? esc_fail(err, ESC_INCOMPLETE,
 				  "the revisions before %" PRIu32 " are left out", sound)
 		       : -EIO;
@@ -102,16 +102,16 @@ static int read_after_damage(struct esc_repository *source, const struct esc_rec
 
 static int history(struct esc_request *request, const struct esc_name *name,
 		   struct esc_history_result *result) {
-	struct esc_repository *source = request->service->source;
+	struct esc_repository *repo = request->service->repo;
 	struct esc_arena *arena = request->arena;
 	struct esc_err *err = request->err;
 	struct esc_record *record = &result->record;
 	int rc = read_record(request, name, ESC_READ, record);
 	if (rc != 0)
 		return rc;
-	rc = source->ops->history(source, record, 1, arena, &result->history, err);
+	rc = repo->ops->history(repo, record, 1, arena, &result->history, err);
 	if (rc == -EIO)
-		rc = read_after_damage(source, record, arena, &result->history, err);
+		rc = read_after_damage(repo, record, arena, &result->history, err);
 	if (rc == 0 || rc == ESC_INCOMPLETE)
 		esc_retract_lost(record, result->history, arena);
 	if (arena->exhausted)

@@ -17,7 +17,7 @@ struct copy {
 
 static int copy_text(const struct copy *copy, uint32_t revision, struct esc_str *ret,
 		     struct esc_err *err) {
-	int rc = esc_step_read(copy->transaction, copy->from, revision, ret, err);
+	int rc = esc_transaction_text(copy->transaction, copy->from, revision, ret, err);
 	return rc < 0 ? rc
 		      : esc_reseal(copy->transaction->arena, esc_str_of(copy->from->name.text),
 				   *ret, copy->old_cipher, copy->new_cipher, ret, err);
@@ -42,9 +42,9 @@ static void grant_where_allowed(const struct copy *copy, struct esc_names import
 /* All but the latest. A retracted revision keeps its place, but not its text. */
 static int copy_history(const struct copy *copy, struct esc_err *err) {
 	struct esc_transaction *transaction = copy->transaction;
-	struct esc_repository *source = transaction->service->source;
+	struct esc_repository *repo = transaction->service->repo;
 	struct esc_history history = { 0 };
-	int rc = source->ops->history(source, copy->from, 1, transaction->arena, &history, err);
+	int rc = repo->ops->history(repo, copy->from, 1, transaction->arena, &history, err);
 	struct esc_record from = *copy->from;
 	esc_retract_lost(&from, history, transaction->arena);
 	for (size_t i = 0; rc == 0 && i + 1 < history.count; i++) {
@@ -53,7 +53,7 @@ static int copy_history(const struct copy *copy, struct esc_err *err) {
 			rc = copy_text(copy, history.items[i].revision, &text, err);
 			grant_where_allowed(copy, history.items[i].imports);
 		}
-		esc_step_revision(transaction, copy->to, history.items[i], text);
+		esc_transaction_add_revision(transaction, copy->to, history.items[i], text);
 	}
 	copy->to->retractions = from.retractions;
 	copy->to->retraction_count = from.retraction_count;
@@ -97,18 +97,18 @@ static int copy_all(const struct copy *copy, const struct esc_clone_args *args,
 					 .authorship = ESC_TEXT_STORED };
 	int rc = args->history ? copy_history(copy, err) : 0;
 	if (!args->history)
-		esc_step_revision(transaction, copy->to,
-				  (struct esc_revision_info){ .made = transaction->mark },
-				  ESC_STR(""));
+		esc_transaction_add_revision(
+			transaction, copy->to,
+			(struct esc_revision_info){ .made = transaction->stamp }, ESC_STR(""));
 	if (rc == 0)
 		rc = copy_text(copy, copy->revision, &latest.text, err);
 	esc_buf_done(transaction->diagnostics);
 	if (rc == 0)
-		rc = esc_step_save(transaction, copy->to, &latest, err);
+		rc = esc_transaction_save(transaction, copy->to, &latest, err);
 	if (rc == 0)
 		warn_of_rotators(&latest, transaction->diagnostics);
 	for (size_t i = 0; args->tags && i < copy->from->tag_count; i++)
-		esc_step_tag(transaction, copy->to, copy->from->tags[i]);
+		esc_transaction_set_tag(transaction, copy->to, copy->from->tags[i]);
 	if (args->labels) {
 		copy->to->labels = copy->from->labels;
 		copy->to->label_count = copy->from->label_count;
@@ -131,11 +131,11 @@ static int plan_clone(struct esc_transaction *transaction, void *context, struct
 	if (rc == 0)
 		rc = esc_transaction_read(transaction, &args->to, &copy.to, err);
 	if (rc == 0)
-		rc = esc_step_create(transaction, copy.to, err);
+		rc = esc_transaction_create(transaction, copy.to, err);
 	if (rc == 0)
-		rc = esc_step_cipher(transaction, copy.from, &copy.old_cipher, err);
+		rc = esc_transaction_cipher(transaction, copy.from, &copy.old_cipher, err);
 	if (rc == 0)
-		rc = esc_step_cipher(transaction, copy.to, &copy.new_cipher, err);
+		rc = esc_transaction_cipher(transaction, copy.to, &copy.new_cipher, err);
 	if (rc == 0)
 		rc = copy_all(&copy, args, err);
 	if (rc != 0)

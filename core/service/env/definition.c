@@ -31,7 +31,7 @@ int esc_report_checks(const struct esc_document *document, struct esc_diagnostic
 		"the definition has errors, so nothing was saved; correct them and try again");
 }
 
-void esc_code_base(struct esc_codec *outer, const char *key, struct esc_base *base) {
+void esc_code_revision_id(struct esc_codec *outer, const char *key, struct esc_revision_id *base) {
 	ESC_CODEC_GROUP(codec, outer, key);
 	esc_code_id(&codec, "id", &base->id);
 	ESC_CODE_NUMBER(&codec, "revision", base->revision, UINT32_MAX);
@@ -41,7 +41,7 @@ void esc_code_definition(struct esc_codec *outer, const char *key,
 			 struct esc_definition *definition) {
 	ESC_CODEC_GROUP(codec, outer, key);
 	esc_code_bytes(&codec, "label", &definition->label);
-	ESC_CODE_OPTIONAL(&codec, "base", definition->base, esc_code_base);
+	ESC_CODE_OPTIONAL(&codec, "base", definition->base, esc_code_revision_id);
 	esc_code_flag(&codec, "unless_unchanged", &definition->unless_unchanged);
 	esc_code_flag(&codec, "check_only", &definition->check_only);
 	esc_code_flag(&codec, "replaces_state", &definition->replaces_state);

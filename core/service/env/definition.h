@@ -6,7 +6,7 @@
 #include "core/service/txn/op.h"
 
 /* A revision of one environment, and not of a later one under the same name. */
-struct esc_base {
+struct esc_revision_id {
 	struct esc_id id;
 	uint32_t revision;
 };
@@ -22,7 +22,7 @@ struct esc_definition {
 	struct esc_str label; /* what diagnostics call it */
 	struct esc_str text;
 	/* If set, the save is refused with -ESTALE unless this is the latest revision. */
-	const struct esc_base *base;
+	const struct esc_revision_id *base;
 	bool unless_unchanged; /* the stored text, byte for byte, makes no revision */
 	bool check_only;
 	/* Without it, a rotator that has a state keeps it, whatever the text says. */
@@ -39,7 +39,7 @@ static inline struct esc_definition esc_definition_from_user(struct esc_definiti
 	return definition;
 }
 
-void esc_code_base(struct esc_codec *outer, const char *key, struct esc_base *base);
+void esc_code_revision_id(struct esc_codec *outer, const char *key, struct esc_revision_id *base);
 void esc_code_definition(struct esc_codec *outer, const char *key,
 			 struct esc_definition *definition);
 

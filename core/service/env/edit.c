@@ -17,11 +17,12 @@ struct job {
 
 static int edit_new(struct esc_transaction *transaction, const struct job *job,
 		    struct esc_editing *editing, struct esc_err *err) {
-	int rc = esc_step_create(transaction, transaction->record, err);
+	int rc = esc_transaction_create(transaction, transaction->record, err);
 	if (rc != 0)
 		return rc;
-	esc_step_revision(transaction, transaction->record,
-			  (struct esc_revision_info){ .made = transaction->mark }, editing->text);
+	esc_transaction_add_revision(transaction, transaction->record,
+				     (struct esc_revision_info){ .made = transaction->stamp },
+				     editing->text);
 	return esc_edit_apply(job->request, job->args, editing, job->result);
 }
 
@@ -32,20 +33,20 @@ static int edit_existing(struct esc_transaction *transaction, const struct job *
 	if (rc == 0)
 		rc = esc_record_readable(record, &(struct esc_version){ 0 }, &(uint32_t){ 0 }, err);
 	if (rc == 0)
-		rc = esc_step_read(transaction, record, record->latest, &editing->text, err);
+		rc = esc_transaction_text(transaction, record, record->latest, &editing->text, err);
 	if (rc == 0)
-		rc = esc_step_cipher(transaction, record, &editing->cipher, err);
+		rc = esc_transaction_cipher(transaction, record, &editing->cipher, err);
 	if (rc != 0)
 		return rc;
 	ESC_ARENA(scratch);
 	struct esc_str stored = editing->text;
 	if (esc_edit_needs_values(job->args))
-		editing->values = esc_step_preview(transaction, record, stored, &scratch);
+		editing->values = esc_transaction_preview(transaction, record, stored, &scratch);
 	rc = esc_edit_apply(job->request, job->args, editing, job->result);
 	editing->values = NULL;
 	/* A step may fail for want of the values, so the user is told why there are none. */
 	if (rc == -EINVAL)
-		esc_step_explain(transaction, record, stored, transaction->diagnostics);
+		esc_transaction_explain(transaction, record, stored, transaction->diagnostics);
 	return rc;
 }
 
@@ -63,7 +64,7 @@ static int plan_edit(struct esc_transaction *transaction, void *context, struct 
 	if (rc == ESC_NO_CHANGE && !is_new)
 		return 0;
 	const struct esc_definition definition = esc_edit_definition(job->args, editing.text);
-	rc = esc_step_save(transaction, record, &definition, err);
+	rc = esc_transaction_save(transaction, record, &definition, err);
 	esc_transaction_audit(transaction, record,
 			      (struct esc_event){ .revision = record->latest });
 	return rc;

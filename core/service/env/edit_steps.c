@@ -106,23 +106,23 @@ static int compare_removals(const void *left, const void *right) {
 static int remove_one(const struct job *job, struct esc_path path) {
 	ESC_ARENA(scratch);
 	struct esc_editing *editing = job->editing;
-	struct esc_yaml_doc draft;
-	int rc = esc_yaml_doc_read(&scratch, editing->text, &draft, job->err);
+	struct esc_yaml_doc doc;
+	int rc = esc_yaml_doc_read(&scratch, editing->text, &doc, job->err);
 	return rc < 0 ? rc
-		      : esc_yaml_doc_remove(&draft, path, editing->arena, &editing->text, job->err);
+		      : esc_yaml_doc_remove(&doc, path, editing->arena, &editing->text, job->err);
 }
 
 /* ESC_NO_CHANGE if none of the paths is there. */
 static int remove_values(const struct job *job, const struct esc_edit_step *steps, size_t count) {
 	ESC_ARENA(scratch);
-	struct esc_yaml_doc draft;
+	struct esc_yaml_doc doc;
 	struct removal *items = ESC_NEW(&scratch, struct removal, count);
 	if (!items)
 		return esc_fail_memory(job->err);
-	int rc = esc_yaml_doc_read(&scratch, job->editing->text, &draft, job->err);
+	int rc = esc_yaml_doc_read(&scratch, job->editing->text, &doc, job->err);
 	for (size_t i = 0; rc >= 0 && i < count; i++) {
 		rc = esc_edit_path_parse(&scratch, steps[i].path, &items[i].path, job->err);
-		if (rc < 0 || (items[i].node = esc_yaml_doc_find(&draft, items[i].path)))
+		if (rc < 0 || (items[i].node = esc_yaml_doc_find(&doc, items[i].path)))
 			continue;
 		/* Or `db/password` would be a missing key, and db.password would stay. */
 		rc = esc_refuse_slashes(steps[i].path, job->err);
@@ -190,17 +190,17 @@ static int write_block(const struct job *job, const struct esc_edit_step *step) 
 	struct esc_editing *editing = job->editing;
 	struct esc_data data = { .source = { .name = ESC_STR("block") }, .format = ESC_DATA_YAML };
 	struct esc_path path;
-	struct esc_yaml_doc draft;
+	struct esc_yaml_doc doc;
 	int rc = esc_edit_path_parse(&scratch, step->path, &path, job->err);
 	if (rc == 0)
 		rc = esc_data_read(&scratch, step->text, &data, &warnings, job->err);
 	if (rc == 0)
-		rc = esc_yaml_doc_read(&scratch, editing->text, &draft, job->err);
+		rc = esc_yaml_doc_read(&scratch, editing->text, &doc, job->err);
 	if (rc != 0)
 		return rc;
 	const struct esc_node *block = without_style(&scratch, data.root);
 	return scratch.exhausted ? esc_fail_memory(job->err)
-				 : esc_yaml_doc_set(&draft, path, block, editing->arena,
+				 : esc_yaml_doc_set(&doc, path, block, editing->arena,
 						    &editing->text, job->err);
 }
 

@@ -5,16 +5,16 @@
 static int plan_create(struct esc_transaction *transaction, void *context, struct esc_err *err) {
 	const struct esc_create_args *args = context;
 	struct esc_record *record = transaction->record;
-	int rc = esc_step_create(transaction, record, err);
+	int rc = esc_transaction_create(transaction, record, err);
 	if (rc == 0 && record->name.level == ESC_ENV)
-		esc_step_revision(transaction, record,
-				  (struct esc_revision_info){ .made = transaction->mark },
-				  ESC_STR(""));
+		esc_transaction_add_revision(
+			transaction, record,
+			(struct esc_revision_info){ .made = transaction->stamp }, ESC_STR(""));
 	if (rc == 0 && args->definition) {
 		const struct esc_definition definition =
 			esc_definition_from_user(*args->definition);
 		esc_buf_done(transaction->diagnostics);
-		rc = esc_step_save(transaction, record, &definition, err);
+		rc = esc_transaction_save(transaction, record, &definition, err);
 	}
 	esc_transaction_audit(transaction, record,
 			      (struct esc_event){ .revision = record->latest });
@@ -70,7 +70,7 @@ static int plan_delete_empty(struct esc_transaction *transaction, void *unused,
 	/* A migration may have brought a first revision with content. */
 	struct esc_str first = { 0 };
 	if (rc == 0 && record->latest == 1)
-		rc = esc_step_read(transaction, record, 1, &first, err);
+		rc = esc_transaction_text(transaction, record, 1, &first, err);
 	if (rc == 0 && (children.count || record->latest > 1 || first.len))
 		return esc_fail(err, -ENOTEMPTY, "%s is not empty", record->name.text);
 	return rc < 0 ? rc : plan_delete(transaction, unused, err);

@@ -8,7 +8,7 @@ static int plan_flush(struct esc_transaction *transaction, void *context, struct
 	int rc = esc_authz_rights(record, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc < 0)
 		return rc;
-	record->flushed = ESC_MAX(transaction->mark.time, record->flushed + 1);
+	record->flushed = ESC_MAX(transaction->stamp.time, record->flushed + 1);
 	esc_transaction_record(transaction, record, (struct esc_event){ 0 });
 	return 0;
 }

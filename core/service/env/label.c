@@ -54,7 +54,7 @@ static int plan_label(struct esc_transaction *transaction, void *context, struct
 		struct esc_label label = { .name = esc_str_of(edit->to),
 					   .value = old && !edit->value ? old->value
 									: esc_str_of(edit->value),
-					   .set = transaction->mark };
+					   .set = transaction->stamp };
 		if (old || target)
 			*(old ? old : target) = label;
 		else

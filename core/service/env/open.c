@@ -86,7 +86,7 @@ static int evaluate(const struct esc_request *request, const struct esc_record *
 			args->unsaved ? "the definition" : record->name.text);
 }
 
-static void let_go(void *held) {
+static void release_cleanup(void *held) {
 	esc_cached_release(&(struct esc_cached *){ held });
 }
 
@@ -107,7 +107,7 @@ static int share_snapshot(struct esc_service *service, const struct esc_caller *
 	const struct esc_snapshot *snapshot = held->content;
 	if (!snapshot->root || snapshot->program || snapshot->is_personal)
 		return 0;
-	if (!esc_arena_add_cleanup(arena, held, let_go))
+	if (!esc_arena_add_cleanup(arena, held, release_cleanup))
 		return esc_fail_memory(err);
 	*opened = (struct esc_opened){ .value = snapshot->root,
 				       .base = opened->base,
@@ -128,8 +128,8 @@ static bool calls_provider(const struct esc_expr *expr) {
 }
 
 /* A plug-in runs as the service's user, so its inputs are for those who could save them. */
-static int guard_providers(const struct esc_record *org, const struct esc_caller *caller,
-			   struct esc_str text, struct esc_err *err) {
+static int check_provider_calls(const struct esc_record *org, const struct esc_caller *caller,
+				struct esc_str text, struct esc_err *err) {
 	if (esc_policy_allows(&org->policy, caller, ESC_MAY_CREATE))
 		return 0;
 	ESC_ARENA(scratch);
@@ -164,7 +164,7 @@ int esc_open(const struct esc_request *request, const struct esc_evaluate_args *
 	struct esc_opened opened = { .base.id = record->id };
 	rc = esc_authz_rights(record, caller, rights_to_open(record), err);
 	if (rc == 0 && args->unsaved && !args->check)
-		rc = guard_providers(record, caller, *args->unsaved, err);
+		rc = check_provider_calls(record, caller, *args->unsaved, err);
 	if (rc == 0 && !args->unsaved)
 		rc = esc_authz_version(record, caller, &ref->version, &opened.base.revision, err);
 	if (rc == 0 && !args->unsaved && !args->check)
@@ -279,7 +279,7 @@ ESC_DEFINE_OP(esc_check_op, "check", ESC_OP_ON_ENV | ESC_OP_IDEMPOTENT | ESC_OP_
 static int read_definition(struct esc_request *request, const struct esc_definition_args *args,
 			   struct esc_stored *ret) {
 	struct esc_service *service = request->service;
-	struct esc_repository *source = service->source;
+	struct esc_repository *repo = service->repo;
 	const struct esc_caller *caller = request->caller;
 	struct esc_arena *arena = request->arena;
 	struct esc_err *err = request->err;
@@ -299,9 +299,9 @@ static int read_definition(struct esc_request *request, const struct esc_definit
 	if (rc == 0)
 		rc = esc_authz_version(record, caller, &ref->version, &event.revision, err);
 	if (rc == 0)
-		rc = source->ops->definition(source, record, event.revision, arena, &text, err);
+		rc = repo->ops->definition(repo, record, event.revision, arena, &text, err);
 	if (rc == 0 && decrypt)
-		rc = source->ops->cipher(source, record, arena, &cipher, err);
+		rc = repo->ops->cipher(repo, record, arena, &cipher, err);
 	if (rc == 0 && decrypt)
 		rc = esc_unseal(arena, esc_str_of(record->name.text), text, cipher, &text, err);
 	if (rc == 0)
@@ -317,7 +317,7 @@ static void code_definition(struct esc_codec *codec, struct esc_definition_args 
 static void code_stored(struct esc_codec *codec, const struct esc_definition_args *args,
 			struct esc_stored *result) {
 	(void)args;
-	esc_code_base(codec, "base", &result->base);
+	esc_code_revision_id(codec, "base", &result->base);
 	esc_code_bytes(codec, "text", &result->text);
 }
 

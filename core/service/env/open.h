@@ -34,7 +34,8 @@ struct esc_evaluate_args {
 /* An evaluation's result, and what it was made from. It lasts as long as its arena. */
 struct esc_opened {
 	const struct esc_value *value;
-	struct esc_base base; /* for a definition that is not saved, its org and no revision */
+	struct esc_revision_id
+		base; /* for a definition that is not saved, its org and no revision */
 	struct esc_ids subjects;
 	struct esc_import_links links;
 	const struct esc_document *document; /* the root's; NULL if it is shared */
@@ -63,7 +64,7 @@ struct esc_definition_args {
 
 struct esc_stored {
 	struct esc_str text;
-	struct esc_base base;
+	struct esc_revision_id base;
 };
 
 /* Gives a definition, which takes `r` or, with its secrets decrypted, `rwx`. */

@@ -6,8 +6,8 @@
 #include "core/lang/parse/envelope.h"
 #include "core/service/env/txn_helpers.h"
 
-static int check_base(const struct esc_record *record, const struct esc_base *base,
-		      struct esc_err *err) {
+static int check_expected_revision(const struct esc_record *record,
+				   const struct esc_revision_id *base, struct esc_err *err) {
 	if (!base || (esc_id_eq(&base->id, &record->id) && base->revision == record->latest))
 		return 0;
 	return esc_fail(err, -ESTALE,
@@ -20,48 +20,48 @@ static int add_revision(struct esc_transaction *transaction,
 			const struct esc_definition *definition, struct esc_str detail,
 			struct esc_err *err) {
 	esc_buf_done(transaction->diagnostics);
-	int rc = esc_step_save(transaction, transaction->record, definition, err);
+	int rc = esc_transaction_save(transaction, transaction->record, definition, err);
 	esc_transaction_audit(
 		transaction, transaction->record,
 		(struct esc_event){ .revision = transaction->record->latest, .detail = detail });
 	return rc;
 }
 
-struct saving {
+struct save_job {
 	struct esc_definition definition;
-	struct esc_base *latest; /* afterwards */
+	struct esc_revision_id *latest; /* afterwards */
 };
 
 static int plan_save(struct esc_transaction *transaction, void *context, struct esc_err *err) {
-	struct saving *saving = context;
-	const struct esc_definition *definition = &saving->definition;
+	struct save_job *save_job = context;
+	const struct esc_definition *definition = &save_job->definition;
 	struct esc_record *record = transaction->record;
 	struct esc_str stored = { 0 }, text = definition->text;
 	int rc = esc_authz_rights(record, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0 && definition->unless_unchanged)
-		rc = esc_step_read_replaced(transaction, record, &stored, err);
+		rc = esc_transaction_replaced_text(transaction, record, &stored, err);
 	if (rc == 0 && definition->unless_unchanged)
-		rc = esc_step_keep_states(transaction, record, definition, NULL, &text, err);
+		rc = esc_transaction_keep_states(transaction, record, definition, NULL, &text, err);
 	if (rc == 0)
 		rc = esc_refuse_empty_definition(definition, err);
 	if (rc < 0)
 		return rc;
 	bool unchanged = esc_str_eq(stored, text);
-	rc = unchanged ? esc_step_confirm(transaction, record, definition, err)
-		       : check_base(record, definition->base, err);
+	rc = unchanged ? esc_transaction_recheck(transaction, record, definition, err)
+		       : check_expected_revision(record, definition->base, err);
 	if (rc == 0 && !unchanged)
 		rc = add_revision(transaction, definition, ESC_STR(""), err);
-	*saving->latest = (struct esc_base){ record->id, record->latest };
+	*save_job->latest = (struct esc_revision_id){ record->id, record->latest };
 	if (definition->check_only)
 		transaction->change.count = 0;
 	return rc;
 }
 
 static int save(struct esc_request *request, const struct esc_save_args *args,
-		struct esc_base *result) {
-	struct saving saving = { .definition = esc_definition_from_user(args->definition),
-				 .latest = result };
-	return esc_request_transact(request, &args->name, "save", plan_save, &saving);
+		struct esc_revision_id *result) {
+	struct save_job save_job = { .definition = esc_definition_from_user(args->definition),
+				     .latest = result };
+	return esc_request_transact(request, &args->name, "save", plan_save, &save_job);
 }
 
 static void code_save(struct esc_codec *codec, struct esc_save_args *args) {
@@ -72,9 +72,9 @@ static void code_save(struct esc_codec *codec, struct esc_save_args *args) {
 }
 
 static void code_saved(struct esc_codec *codec, const struct esc_save_args *args,
-		       struct esc_base *result) {
+		       struct esc_revision_id *result) {
 	(void)args;
-	esc_code_base(codec, "latest", result);
+	esc_code_revision_id(codec, "latest", result);
 }
 
 ESC_DEFINE_OP(esc_save_op, "save", ESC_OP_ON_ENV | ESC_OP_MUTATES, save, code_save, code_saved);
@@ -83,21 +83,21 @@ ESC_DEFINE_OP(esc_save_op, "save", ESC_OP_ON_ENV | ESC_OP_MUTATES, save, code_sa
 static int bring_states_forward(struct esc_transaction *transaction, uint32_t revision,
 				struct esc_str *text, struct esc_err *err) {
 	const struct esc_record *record = transaction->record;
-	struct esc_keep_states_args keeping = { .name = esc_str_of(record->name.text) };
-	struct esc_repository *source = transaction->service->source;
+	struct esc_keep_states_args keep_args = { .name = esc_str_of(record->name.text) };
+	struct esc_repository *repo = transaction->service->repo;
 	ESC_ARENA(parsed);
-	const struct esc_document *document = esc_document_parse(&parsed, keeping.name, *text);
+	const struct esc_document *document = esc_document_parse(&parsed, keep_args.name, *text);
 	if (!document)
 		return esc_fail_exhausted(err);
-	int rc = esc_step_cipher(transaction, record, &keeping.cipher, err);
+	int rc = esc_transaction_cipher(transaction, record, &keep_args.cipher, err);
 	while (rc == 0 && document->rotation_site_count && ++revision < record->latest) {
 		if (esc_record_retraction(record, revision))
 			continue;
 		ESC_ARENA(scratch);
-		rc = source->ops->definition(source, record, revision, &scratch, &keeping.stored,
-					     err);
+		rc = repo->ops->definition(repo, record, revision, &scratch, &keep_args.stored,
+					   err);
 		if (rc == 0)
-			rc = esc_keep_states(transaction->arena, &keeping, text, err);
+			rc = esc_keep_states(transaction->arena, &keep_args, text, err);
 	}
 	return rc;
 }
@@ -114,7 +114,7 @@ static int plan_rollback(struct esc_transaction *transaction, void *context, str
 	if (rc == 0)
 		rc = esc_record_readable(record, &args->ref.version, &revision, err);
 	if (rc == 0)
-		rc = esc_step_read(transaction, record, revision, &definition.text, err);
+		rc = esc_transaction_text(transaction, record, revision, &definition.text, err);
 	if (rc == 0 && !args->replaces_state)
 		rc = bring_states_forward(transaction, revision, &definition.text, err);
 	struct esc_str detail =
@@ -136,14 +136,14 @@ ESC_DEFINE_CHANGE(esc_rollback_op, "rollback", ESC_OP_ON_ENV | ESC_OP_SLOW, roll
 
 static int encrypt(struct esc_request *request, const struct esc_encrypt_args *args,
 		   struct esc_str *result) {
-	struct esc_repository *source = request->service->source;
+	struct esc_repository *repo = request->service->repo;
 	struct esc_err *err = request->err;
 	ESC_HELD(held);
 	const struct esc_cipher *cipher;
 	int rc = esc_authz_find(request->service, request->caller, &args->name, ESC_MAY_SAVE, &held,
 				err);
 	if (rc == 0)
-		rc = source->ops->cipher(source, held->content, request->arena, &cipher, err);
+		rc = repo->ops->cipher(repo, held->content, request->arena, &cipher, err);
 	return rc != 0 ? rc
 		       : esc_envelope_seal(cipher, request->arena, args->plaintext, result, err);
 }

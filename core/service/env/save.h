@@ -10,7 +10,7 @@ struct esc_save_args {
 };
 
 /* Gives the latest revision afterwards, which means nothing after `check_only`. */
-ESC_DECLARE_OP(esc_save_op, struct esc_save_args, struct esc_base);
+ESC_DECLARE_OP(esc_save_op, struct esc_save_args, struct esc_revision_id);
 
 struct esc_rollback_args {
 	struct esc_ref ref;

@@ -20,15 +20,15 @@ static int choose_defaults(struct esc_transaction *transaction, struct esc_recor
 	return rc > 0 ? esc_transaction_read(transaction, &org, folder, err) : rc;
 }
 
-int esc_step_permit_name(const struct esc_record *record, const struct esc_record *parent,
+int esc_authz_reuse_name(const struct esc_record *record, const struct esc_record *parent,
 			 const struct esc_caller *caller, struct esc_err *err) {
 	if (record->was_deleted && esc_authz_admin(parent, caller, err) < 0)
 		return esc_fail(err, -EPERM, "cannot reuse the deleted name %s", record->name.text);
 	return 0;
 }
 
-int esc_step_create(struct esc_transaction *transaction, struct esc_record *record,
-		    struct esc_err *err) {
+int esc_transaction_create(struct esc_transaction *transaction, struct esc_record *record,
+			   struct esc_err *err) {
 	const struct esc_caller *caller = transaction->caller;
 	struct esc_service *service = transaction->service;
 	if (record->exists)
@@ -39,11 +39,11 @@ int esc_step_create(struct esc_transaction *transaction, struct esc_record *reco
 	struct esc_record *parent;
 	int rc = esc_transaction_read(transaction, &name, &parent, err);
 	if (rc == 0 && !parent->exists)
-		rc = esc_step_create(transaction, parent, err);
+		rc = esc_transaction_create(transaction, parent, err);
 	if (rc == 0)
 		rc = esc_authz_rights(parent, caller, ESC_MAY_CREATE, err);
 	if (rc == 0)
-		rc = esc_step_permit_name(record, parent, caller, err);
+		rc = esc_authz_reuse_name(record, parent, caller, err);
 	struct esc_record *with_defaults = parent;
 	if (rc == 0)
 		rc = choose_defaults(transaction, &with_defaults, err);
@@ -51,7 +51,7 @@ int esc_step_create(struct esc_transaction *transaction, struct esc_record *reco
 		return rc;
 
 	record->exists = true;
-	record->created = record->modified = transaction->mark.time;
+	record->created = record->modified = transaction->stamp.time;
 	record->policy = (struct esc_policy){ .uid = caller->uid,
 					      .gid = caller->gid,
 					      .mode = record->name.level == ESC_ENV ? 0700 : 0755 };
@@ -59,13 +59,13 @@ int esc_step_create(struct esc_transaction *transaction, struct esc_record *reco
 	esc_transaction_store(transaction, record);
 	if (name.level > ESC_ROOT) /* so that it is not deleted as empty meanwhile */
 		esc_transaction_store(transaction, parent);
-	return service->backend->ops->draft(service, record, transaction->arena, err);
+	return service->backend->ops->init_record(service, record, transaction->arena, err);
 }
 
-void esc_step_revision(struct esc_transaction *transaction, struct esc_record *record,
-		       struct esc_revision_info saved, struct esc_str text) {
+void esc_transaction_add_revision(struct esc_transaction *transaction, struct esc_record *record,
+				  struct esc_revision_info saved, struct esc_str text) {
 	saved.revision = ++record->latest;
-	record->modified = transaction->mark.time;
+	record->modified = transaction->stamp.time;
 	esc_transaction_store(transaction, record);
 	esc_transaction_add(transaction, (struct esc_action){ .kind = ESC_DO_REVISION,
 							      .record = record,
@@ -73,8 +73,8 @@ void esc_step_revision(struct esc_transaction *transaction, struct esc_record *r
 							      .text = text });
 }
 
-void esc_step_tag(struct esc_transaction *transaction, struct esc_record *record,
-		  struct esc_tag tag) {
+void esc_transaction_set_tag(struct esc_transaction *transaction, struct esc_record *record,
+			     struct esc_tag tag) {
 	size_t at = 0;
 	while (at < record->tag_count && !esc_str_eq(record->tags[at].name, tag.name))
 		at++;
@@ -82,21 +82,21 @@ void esc_step_tag(struct esc_transaction *transaction, struct esc_record *record
 		record->tags[at] = tag;
 	else
 		ESC_APPEND(transaction->arena, record->tags, record->tag_count, tag);
-	record->modified = transaction->mark.time;
+	record->modified = transaction->stamp.time;
 	esc_transaction_store(transaction, record);
 	esc_transaction_add(
 		transaction,
 		(struct esc_action){ .kind = ESC_DO_TAG, .record = record, .tag = tag });
 }
 
-int esc_step_read(struct esc_transaction *transaction, const struct esc_record *record,
-		  uint32_t revision, struct esc_str *ret, struct esc_err *err) {
-	struct esc_repository *source = transaction->service->source;
+int esc_transaction_text(struct esc_transaction *transaction, const struct esc_record *record,
+			 uint32_t revision, struct esc_str *ret, struct esc_err *err) {
+	struct esc_repository *repo = transaction->service->repo;
 	struct esc_text_read *last = &transaction->last_read;
 	if (!last->text.ptr || last->revision != revision || !esc_id_eq(&last->id, &record->id)) {
 		struct esc_str text;
-		int rc = source->ops->definition(source, record, revision, transaction->arena,
-						 &text, err);
+		int rc = repo->ops->definition(repo, record, revision, transaction->arena, &text,
+					       err);
 		if (rc != 0)
 			return rc;
 		*last = (struct esc_text_read){ .id = record->id,
@@ -107,14 +107,15 @@ int esc_step_read(struct esc_transaction *transaction, const struct esc_record *
 	return 0;
 }
 
-int esc_step_read_replaced(struct esc_transaction *transaction, const struct esc_record *record,
-			   struct esc_str *ret, struct esc_err *err) {
-	struct esc_repository *source = transaction->service->source;
+int esc_transaction_replaced_text(struct esc_transaction *transaction,
+				  const struct esc_record *record, struct esc_str *ret,
+				  struct esc_err *err) {
+	struct esc_repository *repo = transaction->service->repo;
 	struct esc_history history = { 0 };
-	int rc = esc_step_read(transaction, record, record->latest, ret, err);
+	int rc = esc_transaction_text(transaction, record, record->latest, ret, err);
 	if (rc != -EIO ||
-	    source->ops->history(source, record, record->latest, transaction->arena, &history,
-				 &(struct esc_err){ 0 }) != 0 ||
+	    repo->ops->history(repo, record, record->latest, transaction->arena, &history,
+			       &(struct esc_err){ 0 }) != 0 ||
 	    !history.count || !history.items->is_lost)
 		return rc;
 	esc_err_clear(err);
@@ -122,8 +123,8 @@ int esc_step_read_replaced(struct esc_transaction *transaction, const struct esc
 	return 0;
 }
 
-int esc_step_cipher(struct esc_transaction *transaction, const struct esc_record *record,
-		    const struct esc_cipher **ret, struct esc_err *err) {
-	struct esc_repository *source = transaction->service->source;
-	return source->ops->cipher(source, record, transaction->arena, ret, err);
+int esc_transaction_cipher(struct esc_transaction *transaction, const struct esc_record *record,
+			   const struct esc_cipher **ret, struct esc_err *err) {
+	struct esc_repository *repo = transaction->service->repo;
+	return repo->ops->cipher(repo, record, transaction->arena, ret, err);
 }

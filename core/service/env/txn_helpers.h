@@ -6,47 +6,50 @@
 
 /* Programs may still be reading from a deleted name, so only its parent's admin may use it again.
  */
-int esc_step_permit_name(const struct esc_record *record, const struct esc_record *parent,
+int esc_authz_reuse_name(const struct esc_record *record, const struct esc_record *parent,
 			 const struct esc_caller *caller, struct esc_err *err);
 /* Brings a record into being, after any of its ancestors that are missing. -EEXIST if it is. */
-int esc_step_create(struct esc_transaction *transaction, struct esc_record *record,
-		    struct esc_err *err);
+int esc_transaction_create(struct esc_transaction *transaction, struct esc_record *record,
+			   struct esc_err *err);
 /* Adds a revision as it is: with its secrets sealed, and its grants seen to. */
-void esc_step_revision(struct esc_transaction *transaction, struct esc_record *record,
-		       struct esc_revision_info saved, struct esc_str text);
+void esc_transaction_add_revision(struct esc_transaction *transaction, struct esc_record *record,
+				  struct esc_revision_info saved, struct esc_str text);
 /* The text of a definition with the states that its rotators keep. `warnings` may be NULL. */
-int esc_step_keep_states(struct esc_transaction *transaction, const struct esc_record *record,
-			 const struct esc_definition *definition, struct esc_buf *warnings,
-			 struct esc_str *ret, struct esc_err *err);
+int esc_transaction_keep_states(struct esc_transaction *transaction,
+				const struct esc_record *record,
+				const struct esc_definition *definition, struct esc_buf *warnings,
+				struct esc_str *ret, struct esc_err *err);
 /* The text of a definition with fn::secret around plain text where the latest revision has a
  * secret. Rotators' states are passed over. */
-int esc_step_keep_secrets(struct esc_transaction *transaction, const struct esc_record *record,
-			  const struct esc_definition *definition, struct esc_str *ret,
-			  struct esc_err *err);
+int esc_transaction_keep_secrets(struct esc_transaction *transaction,
+				 const struct esc_record *record,
+				 const struct esc_definition *definition, struct esc_str *ret,
+				 struct esc_err *err);
 /* Checks a definition, keeps its secrets and states and seals it, and adds it with a grant for each
  * import that is new. It audits nothing. */
-int esc_step_save(struct esc_transaction *transaction, struct esc_record *record,
-		  const struct esc_definition *definition, struct esc_err *err);
+int esc_transaction_save(struct esc_transaction *transaction, struct esc_record *record,
+			 const struct esc_definition *definition, struct esc_err *err);
 /* What a stored definition gives, by its grants or else by the caller's rights. NULL if it has
  * errors. */
-const struct esc_value *esc_step_preview(struct esc_transaction *transaction,
-					 const struct esc_record *record, struct esc_str text,
-					 struct esc_arena *arena);
+const struct esc_value *esc_transaction_preview(struct esc_transaction *transaction,
+						const struct esc_record *record,
+						struct esc_str text, struct esc_arena *arena);
 /* Writes the errors of the text, as an open would find them, if it has no preview. */
-void esc_step_explain(struct esc_transaction *transaction, const struct esc_record *record,
-		      struct esc_str text, struct esc_buf *buf);
+void esc_transaction_explain(struct esc_transaction *transaction, const struct esc_record *record,
+			     struct esc_str text, struct esc_buf *buf);
 /* For a definition that is the stored one, states aside: makes no revision, but refuses it if it is
  * no longer valid, and warns of each grant that is missing or void. */
-int esc_step_confirm(struct esc_transaction *transaction, struct esc_record *record,
-		     const struct esc_definition *definition, struct esc_err *err);
+int esc_transaction_recheck(struct esc_transaction *transaction, struct esc_record *record,
+			    const struct esc_definition *definition, struct esc_err *err);
 /* Makes or moves a tag. It audits nothing. */
-void esc_step_tag(struct esc_transaction *transaction, struct esc_record *record,
-		  struct esc_tag tag);
+void esc_transaction_set_tag(struct esc_transaction *transaction, struct esc_record *record,
+			     struct esc_tag tag);
 /* A revision's text, as it is stored. */
-int esc_step_read(struct esc_transaction *transaction, const struct esc_record *record,
-		  uint32_t revision, struct esc_str *ret, struct esc_err *err);
+int esc_transaction_text(struct esc_transaction *transaction, const struct esc_record *record,
+			 uint32_t revision, struct esc_str *ret, struct esc_err *err);
 /* The latest one, for a save that replaces it whole: empty if a repair has set it aside. */
-int esc_step_read_replaced(struct esc_transaction *transaction, const struct esc_record *record,
-			   struct esc_str *ret, struct esc_err *err);
-int esc_step_cipher(struct esc_transaction *transaction, const struct esc_record *record,
-		    const struct esc_cipher **ret, struct esc_err *err);
+int esc_transaction_replaced_text(struct esc_transaction *transaction,
+				  const struct esc_record *record, struct esc_str *ret,
+				  struct esc_err *err);
+int esc_transaction_cipher(struct esc_transaction *transaction, const struct esc_record *record,
+			   const struct esc_cipher **ret, struct esc_err *err);

@@ -10,36 +10,39 @@ enum {
 	TAG_LIST_BYTES_MAX = 600
 };
 
-struct tagging {
+struct tag_change {
 	const struct esc_version *tag;
 	const struct esc_version *target; /* NULL removes it */
 	bool must_exist, must_be_new;
 };
 
-static int check_presence(const struct esc_record *record, const struct tagging *tagging,
+static int check_presence(const struct esc_record *record, const struct tag_change *tag_change,
 			  struct esc_err *err) {
 	uint32_t revision;
-	if (tagging->must_be_new && esc_record_revision(record, tagging->tag, &revision, NULL) == 0)
+	if (tag_change->must_be_new &&
+	    esc_record_revision(record, tag_change->tag, &revision, NULL) == 0)
 		return esc_fail(err, -EEXIST, "%s has the tag %s already; move it instead",
-				record->name.text, ESC_QUOTE_TEXT(tagging->tag->tag));
-	return tagging->must_exist ? esc_record_revision(record, tagging->tag, &revision, err) : 0;
+				record->name.text, ESC_QUOTE_TEXT(tag_change->tag->tag));
+	return tag_change->must_exist ? esc_record_revision(record, tag_change->tag, &revision, err)
+				      : 0;
 }
 
 static int plan_tag(struct esc_transaction *transaction, void *context, struct esc_err *err) {
-	const struct tagging *tagging = context;
+	const struct tag_change *tag_change = context;
 	struct esc_record *record = transaction->record;
-	struct esc_tag tag = { .name = esc_str_of(tagging->tag->tag), .moved = transaction->mark };
+	struct esc_tag tag = { .name = esc_str_of(tag_change->tag->tag),
+			       .moved = transaction->stamp };
 	int rc = esc_authz_rights(record, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0)
-		rc = check_presence(record, tagging, err);
+		rc = check_presence(record, tag_change, err);
 	if (rc == 0)
-		rc = tagging->target
-			     ? esc_record_readable(record, tagging->target, &tag.revision, err)
-			     : esc_record_revision(record, tagging->tag, &tag.revision, err);
+		rc = tag_change->target
+			     ? esc_record_readable(record, tag_change->target, &tag.revision, err)
+			     : esc_record_revision(record, tag_change->tag, &tag.revision, err);
 	if (rc < 0)
 		return rc;
-	if (tagging->target)
-		esc_step_tag(transaction, record, tag);
+	if (tag_change->target)
+		esc_transaction_set_tag(transaction, record, tag);
 	else
 		esc_transaction_add(
 			transaction,
@@ -52,26 +55,26 @@ static int plan_tag(struct esc_transaction *transaction, void *context, struct e
 }
 
 static int change_tag(const struct esc_request *request, const struct esc_ref *ref,
-		      struct tagging tagging) {
+		      struct tag_change tag_change) {
 	struct esc_err *err = request->err;
-	tagging.tag = &ref->version;
+	tag_change.tag = &ref->version;
 	if (!ref->version.tag[0])
 		return esc_fail(err, -EINVAL,
 				"please specify a name for the tagged version, as in REF@stable");
 	if (esc_version_is_latest(&ref->version))
-		return esc_fail(err, tagging.must_be_new ? -EEXIST : -EPERM,
+		return esc_fail(err, tag_change.must_be_new ? -EEXIST : -EPERM,
 				"the tag \"" ESC_LATEST
 				"\" always names the newest revision, and cannot be moved or "
 				"removed; use another, or roll back");
-	return esc_request_transact(request, &ref->name, tagging.target ? "tag" : "untag", plan_tag,
-				    &tagging);
+	return esc_request_transact(request, &ref->name, tag_change.target ? "tag" : "untag",
+				    plan_tag, &tag_change);
 }
 
 static int set_tag(struct esc_request *request, const struct esc_tag_args *args) {
 	return change_tag(request, &args->ref,
-			  (struct tagging){ .target = &args->target,
-					    .must_exist = args->must_exist,
-					    .must_be_new = args->must_be_new });
+			  (struct tag_change){ .target = &args->target,
+					       .must_exist = args->must_exist,
+					       .must_be_new = args->must_be_new });
 }
 
 static void code_tag(struct esc_codec *codec, struct esc_tag_args *args) {
@@ -84,7 +87,7 @@ static void code_tag(struct esc_codec *codec, struct esc_tag_args *args) {
 ESC_DEFINE_CHANGE(esc_tag_op, "tag", ESC_OP_ON_ENV, set_tag, code_tag);
 
 static int untag(struct esc_request *request, const struct esc_ref *ref) {
-	return change_tag(request, ref, (struct tagging){ 0 });
+	return change_tag(request, ref, (struct tag_change){ 0 });
 }
 
 ESC_DEFINE_CHANGE(esc_untag_op, "untag", ESC_OP_ON_ENV, untag, esc_code_ref);
@@ -158,7 +161,7 @@ static int plan_retract(struct esc_transaction *transaction, void *context, stru
 	const struct esc_retract_args *args = context;
 	struct esc_record *record = transaction->record;
 	struct esc_retraction it = { .reason = esc_str_of(args->reason ? args->reason : ""),
-				     .made = transaction->mark };
+				     .made = transaction->stamp };
 	int rc = esc_authz_rights(record, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0)
 		rc = choose_range(record, args, &it, err);
@@ -173,10 +176,10 @@ static int plan_retract(struct esc_transaction *transaction, void *context, stru
 	/* Only these: a migration may have left tags on other revisions that are retracted. */
 	for (size_t i = 0; i < record->tag_count; i++)
 		if (it.first <= record->tags[i].revision && record->tags[i].revision <= it.last)
-			esc_step_tag(transaction, record,
-				     (struct esc_tag){ .name = record->tags[i].name,
-						       .revision = it.replacement,
-						       .moved = transaction->mark });
+			esc_transaction_set_tag(transaction, record,
+						(struct esc_tag){ .name = record->tags[i].name,
+								  .revision = it.replacement,
+								  .moved = transaction->stamp });
 	struct esc_str detail = esc_arena_printf(
 		transaction->arena, "%" PRIu32 " to %" PRIu32 ", replaced with %" PRIu32, it.first,
 		it.last, it.replacement);

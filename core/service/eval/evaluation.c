@@ -63,12 +63,12 @@ static int find_record(const struct esc_evaluation *evaluation, const struct esc
 static int is_pinned_already(const struct esc_evaluation *evaluation, const struct esc_ref *pin,
 			     struct esc_err *err) {
 	const struct esc_record *importer = evaluation->record;
-	struct esc_repository *source = evaluation->service->source;
+	struct esc_repository *repo = evaluation->service->repo;
 	if (!importer->latest)
 		return 0;
 	ESC_ARENA(arena);
 	struct esc_history history = { 0 };
-	int rc = source->ops->history(source, importer, importer->latest, &arena, &history, err);
+	int rc = repo->ops->history(repo, importer, importer->latest, &arena, &history, err);
 	return rc != 0 || !history.count ? rc : esc_imports_pin(history.items[0].imports, pin);
 }
 
@@ -139,7 +139,7 @@ static struct esc_origin origin_of(const struct esc_service *service,
 static int fill(struct esc_evaluation *evaluation, const struct esc_record *record,
 		struct esc_str label, struct esc_str text, struct loaded *ret,
 		struct esc_err *err) {
-	struct esc_repository *source = evaluation->service->source;
+	struct esc_repository *repo = evaluation->service->repo;
 	add_subject(evaluation, record);
 	struct esc_origin *origin = ESC_NEW(evaluation->arena, struct esc_origin, 1);
 	*ret = (struct loaded){
@@ -155,10 +155,9 @@ static int fill(struct esc_evaluation *evaluation, const struct esc_record *reco
 	if (!evaluation->origin)
 		evaluation->origin = origin;
 	evaluation->origin->flushed = ESC_MAX(evaluation->origin->flushed, record->flushed);
-	return record->name.level == ESC_ENV
-		       ? source->ops->cipher(source, record, evaluation->arena, &ret->module.cipher,
-					     err)
-		       : 0;
+	return record->name.level == ESC_ENV ? repo->ops->cipher(repo, record, evaluation->arena,
+								 &ret->module.cipher, err)
+					     : 0;
 }
 
 /* A check opens no rotator, so it has no use for their states. */

@@ -5,10 +5,10 @@
 /* A networked store's definitions are cached, so that they can be evaluated while it is away. */
 int esc_revision_text(struct esc_revision revision, struct esc_arena *arena, struct esc_str *ret,
 		      struct esc_err *err) {
-	struct esc_repository *source = revision.service->source;
-	if (!source->is_shared)
-		return source->ops->definition(source, revision.record, revision.number, arena, ret,
-					       err);
+	struct esc_repository *repo = revision.service->repo;
+	if (!repo->is_shared)
+		return repo->ops->definition(repo, revision.record, revision.number, arena, ret,
+					     err);
 	ESC_HELD(held);
 	int rc = esc_revision_definition(revision, ESC_BLOCKING, &held, err);
 	if (rc != 0)
@@ -50,7 +50,7 @@ int esc_pinned_take_states(struct esc_revision revision, struct esc_str text,
 }
 
 static bool is_broken(struct esc_revision revision, const struct esc_str *next) {
-	struct esc_repository *source = revision.service->source;
+	struct esc_repository *repo = revision.service->repo;
 	ESC_ARENA(arena);
 	struct esc_err ignored = { 0 };
 	struct esc_str text;
@@ -60,7 +60,7 @@ static bool is_broken(struct esc_revision revision, const struct esc_str *next) 
 	const struct esc_document *document =
 		esc_document_parse(&arena, esc_str_of(revision.record->name.text), text);
 	return document && document->rotation_site_count && !document->diagnostics.errors &&
-	       source->ops->cipher(source, revision.record, &arena, &cipher, &ignored) == 0 &&
+	       repo->ops->cipher(repo, revision.record, &arena, &cipher, &ignored) == 0 &&
 	       take_states(revision, text, cipher, next, &arena, &document, &ignored) == 0 &&
 	       document->diagnostics.errors;
 }

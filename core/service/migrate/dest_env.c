@@ -20,36 +20,37 @@ enum {
 
 /* The revisions that follow `base`, in clear. A retracted one keeps its place, but has no text. */
 struct batch {
-	const struct esc_source_env *original;
-	uint32_t base, count;
+	const struct esc_source_env *source_env;
+	uint32_t copied, count;
 	struct esc_str texts[BATCH_REVISIONS];
 	bool is_lost[BATCH_REVISIONS];
 };
 
-static void report_loss(const struct esc_source_env *original, uint32_t revision,
+static void report_loss(const struct esc_source_env *source_env, uint32_t revision,
 			const char *reason) {
-	esc_concern_add(original->migration, ESC_CONCERN_LOSS, &original->record.name,
-			"revision %" PRIu32 " is retracted here: %s", revision, reason);
+	esc_migration_warning_add(source_env->migration, ESC_MIGRATION_WARNING_LOSS,
+				  &source_env->record.name,
+				  "revision %" PRIu32 " is retracted here: %s", revision, reason);
 }
 
 static int fetch(struct batch *batch, struct esc_arena *arena, struct esc_err *err) {
-	const struct esc_record *from = &batch->original->record;
-	for (size_t bytes = 0; batch->base + batch->count < from->latest &&
+	const struct esc_record *from = &batch->source_env->record;
+	for (size_t bytes = 0; batch->copied + batch->count < from->latest &&
 			       batch->count < BATCH_REVISIONS && bytes < BATCH_BYTES;
 	     batch->count++) {
-		uint32_t revision = batch->base + batch->count + 1;
+		uint32_t revision = batch->copied + batch->count + 1;
 		struct esc_str *text = &batch->texts[batch->count];
 		const struct esc_retraction *retraction = esc_record_retraction(from, revision);
 		bool is_retracted = retraction;
 		if (retraction && esc_str_is(retraction->reason, ESC_SET_ASIDE))
-			report_loss(batch->original, revision, ESC_SET_ASIDE);
-		int rc = is_retracted
-				 ? 0
-				 : esc_source_env_text(batch->original, revision, arena, text, err);
+			report_loss(batch->source_env, revision, ESC_SET_ASIDE);
+		int rc = is_retracted ? 0
+				      : esc_source_env_text(batch->source_env, revision, arena,
+							    text, err);
 		if (rc < 0)
 			return esc_fail(err, rc, "cannot read revision %" PRIu32, revision);
 		if (rc > 0)
-			report_loss(batch->original, revision, err->msg);
+			report_loss(batch->source_env, revision, err->msg);
 		esc_err_clear(err);
 		batch->is_lost[batch->count] = rc > 0;
 		bytes += text->len;
@@ -72,22 +73,22 @@ static int add_revisions(struct esc_transaction *transaction, const struct batch
 			 struct esc_err *err) {
 	struct esc_record *record = transaction->record;
 	const struct esc_cipher *cipher = NULL;
-	int rc = esc_step_cipher(transaction, record, &cipher, err);
+	int rc = esc_transaction_cipher(transaction, record, &cipher, err);
 	for (uint32_t i = 0; rc == 0 && i < batch->count; i++) {
 		struct esc_revision_info saved = {
-			.made = batch->original->history.items[batch->base + i].made,
-			.imports = esc_survey_imports(batch->texts[i], transaction->arena),
+			.made = batch->source_env->history.items[batch->copied + i].made,
+			.imports = esc_scan_imports(batch->texts[i], transaction->arena),
 		};
 		struct esc_str sealed = { 0 };
 		rc = esc_seal(transaction->arena, esc_str_of(record->name.text), batch->texts[i],
 			      cipher, &sealed, err);
-		esc_step_revision(transaction, record, saved, sealed);
+		esc_transaction_add_revision(transaction, record, saved, sealed);
 	}
 	return rc;
 }
 
 static void copy_retractions(struct esc_transaction *transaction, const struct batch *batch) {
-	const struct esc_record *from = &batch->original->record;
+	const struct esc_record *from = &batch->source_env->record;
 	struct esc_record *record = transaction->record;
 	struct esc_retraction *all = NULL;
 	size_t count = 0;
@@ -102,14 +103,14 @@ static void copy_retractions(struct esc_transaction *transaction, const struct b
 		if (!esc_record_retraction(from, record->retractions[i].first) ||
 		    !esc_record_retraction(from, record->retractions[i].last))
 			ESC_APPEND(transaction->arena, all, count, record->retractions[i]);
-	for (uint32_t i = 0, revision = batch->base + 1; i < batch->count; i++, revision++)
+	for (uint32_t i = 0, revision = batch->copied + 1; i < batch->count; i++, revision++)
 		if (batch->is_lost[i])
 			ESC_APPEND(transaction->arena, all, count,
 				   (struct esc_retraction){ .first = revision,
 							    .last = revision,
 							    .replacement = from->latest,
 							    .reason = ESC_STR(LOST),
-							    .made = transaction->mark });
+							    .made = transaction->stamp });
 	record->retractions = all;
 	record->retraction_count = count;
 }
@@ -136,7 +137,7 @@ static void copy_tags(struct esc_transaction *transaction, const struct esc_reco
 	for (size_t i = 0; i < from->tag_count; i++) {
 		const struct esc_tag *here = tag_named(record, from->tags[i].name);
 		if (!here || here->revision != from->tags[i].revision)
-			esc_step_tag(transaction, record, from->tags[i]);
+			esc_transaction_set_tag(transaction, record, from->tags[i]);
 	}
 	record->labels = from->labels;
 	record->label_count = from->label_count;
@@ -146,28 +147,28 @@ static void copy_tags(struct esc_transaction *transaction, const struct esc_reco
 
 static int plan_batch(struct esc_transaction *transaction, void *context, struct esc_err *err) {
 	const struct batch *batch = context;
-	const struct esc_source_env *original = batch->original;
-	const char *address = original->migration->address;
+	const struct esc_source_env *source_env = batch->source_env;
+	const char *address = source_env->migration->address;
 	struct esc_record *record = transaction->record;
 	uint64_t before = esc_record_fingerprint(record);
 	ESC_PROVENANCE(provenance);
-	int rc = esc_provenance_read(transaction->service->source, record, address,
+	int rc = esc_provenance_read(transaction->service->repo, record, address,
 				     transaction->arena, &provenance, err);
 	if (rc == 0)
 		rc = check_is_copy(&provenance, record, err);
-	if (rc == 0 && record->latest != batch->base)
+	if (rc == 0 && record->latest != batch->copied)
 		return esc_fail(err, -EBUSY, "another migration is copying it");
 	if (rc == 0)
 		rc = record->exists ? esc_authz_admin(record, transaction->caller, err)
-				    : esc_step_create(transaction, record, err);
+				    : esc_transaction_create(transaction, record, err);
 	if (rc == 0)
 		rc = add_revisions(transaction, batch, err);
 	if (rc != 0)
 		return rc;
-	record->created = original->history.items[0].made.time;
+	record->created = source_env->history.items[0].made.time;
 	copy_retractions(transaction, batch);
-	if (record->latest == original->record.latest)
-		copy_tags(transaction, &original->record);
+	if (record->latest == source_env->record.latest)
+		copy_tags(transaction, &source_env->record);
 	if (esc_record_fingerprint(record) == before)
 		return 0;
 	esc_provenance_write(transaction, record, address, &provenance);
@@ -180,61 +181,63 @@ static int plan_batch(struct esc_transaction *transaction, void *context, struct
 }
 
 /* Gives the latest revision of the copy, or 0 if there is none. It writes nothing. */
-static int find_base(const struct esc_source_env *original, uint32_t *ret, struct esc_err *err) {
-	const struct esc_migration *migration = original->migration;
-	struct esc_repository *source = migration->service->source;
+static int find_copied_revision(const struct esc_source_env *source_env, uint32_t *ret,
+				struct esc_err *err) {
+	const struct esc_migration *migration = source_env->migration;
+	struct esc_repository *repo = migration->service->repo;
 	ESC_ARENA(arena);
 	ESC_HELD(held);
 	ESC_PROVENANCE(provenance);
 	int rc = esc_service_sync(migration->service, ESC_BLOCKING, err);
 	if (rc == 0)
-		rc = esc_authz_reach(migration->service, migration->caller, &original->record.name,
-				     &held, err);
+		rc = esc_authz_reach(migration->service, migration->caller,
+				     &source_env->record.name, &held, err);
 	if (rc != 0)
 		return rc;
 	const struct esc_record *record = held->content;
 	struct esc_history last = { 0 };
-	rc = esc_provenance_read(source, record, migration->address, &arena, &provenance, err);
+	rc = esc_provenance_read(repo, record, migration->address, &arena, &provenance, err);
 	if (rc == 0)
 		rc = check_is_copy(&provenance, record, err);
 	if (rc != 0 || !record->exists)
 		return rc;
-	rc = source->ops->history(source, record, record->latest, &arena, &last, err);
+	rc = repo->ops->history(repo, record, record->latest, &arena, &last, err);
 	if (rc != 0)
 		return rc;
-	if (!last.count || record->latest > original->record.latest ||
-	    last.items[0].made.time != original->history.items[record->latest - 1].made.time)
+	if (!last.count || record->latest > source_env->record.latest ||
+	    last.items[0].made.time != source_env->history.items[record->latest - 1].made.time)
 		return esc_fail(err, -EEXIST,
 				"the source has another environment of that name by now; to have "
 				"that copied, remove the copy here");
 	for (size_t i = 0; i < record->retraction_count; i++)
 		if (esc_str_is(record->retractions[i].reason, LOST))
-			report_loss(original, record->retractions[i].first, LOST);
+			report_loss(source_env, record->retractions[i].first, LOST);
 	*ret = record->latest;
 	return 0;
 }
 
 int esc_dest_env_update(struct esc_migration *migration, const struct esc_name *name,
 			struct esc_err *err) {
-	ESC_AUTO(esc_source_env_done) struct esc_source_env original = { .migration = migration };
-	uint32_t base = 0;
-	int rc = esc_source_env_read(&original, name, err);
+	ESC_AUTO(esc_source_env_done) struct esc_source_env source_env = { .migration = migration };
+	uint32_t copied = 0;
+	int rc = esc_source_env_read(&source_env, name, err);
 	if (rc == 0 && migration->service)
-		rc = find_base(&original, &base, err);
+		rc = find_copied_revision(&source_env, &copied, err);
 	for (bool is_done = false; rc == 0 && !is_done;) {
 		ESC_ARENA(arena);
-		struct batch batch = { .original = &original, .base = base };
+		struct batch batch = { .source_env = &source_env, .copied = copied };
 		rc = fetch(&batch, &arena, err);
 		if (rc == 0 && !migration->is_dry)
 			rc = esc_transact(migration->service, migration->caller, name,
 					  ESC_MIGRATE_EVENT, plan_batch, &batch, err);
 		if (rc != 0)
-			return base ? esc_fail(err, rc, "the copy ends at revision %" PRIu32, base)
-				    : rc;
-		base += batch.count;
+			return copied ? esc_fail(err, rc, "the copy ends at revision %" PRIu32,
+						 copied)
+				      : rc;
+		copied += batch.count;
 		migration->revisions += batch.count;
-		migration->progress(migration, name, base, original.record.latest);
-		is_done = base == original.record.latest;
+		migration->progress(migration, name, copied, source_env.record.latest);
+		is_done = copied == source_env.record.latest;
 	}
 	return rc;
 }

@@ -32,10 +32,11 @@ static int copy_all(struct esc_migration *migration, struct esc_err *err) {
 		int rc = esc_dest_env_update(migration, name, &cause);
 		migration->current += rc == 0;
 		if (rc < 0)
-			esc_concern_add(migration,
-					rc == -EEXIST ? ESC_CONCERN_LEFT_ALONE
-						      : ESC_CONCERN_UNCOPIED,
-					name, "%s", cause.msg[0] ? cause.msg : esc_strerror(rc));
+			esc_migration_warning_add(migration,
+						  rc == -EEXIST ? ESC_MIGRATION_WARNING_LEFT_ALONE
+								: ESC_MIGRATION_WARNING_UNCOPIED,
+						  name, "%s",
+						  cause.msg[0] ? cause.msg : esc_strerror(rc));
 		outages = rc == ESC_OUTAGE ? outages + 1 : 0;
 		if (rc == -EKEYREJECTED || outages == OUTAGES_IN_A_ROW_MAX)
 			return esc_fail(err, rc, "stopped at %s; run it again to continue: %s",
@@ -65,9 +66,10 @@ int esc_migrate(struct esc_migration *migration, struct esc_err *err) {
 	if (rc == 0 && !migration->is_dry)
 		rc = link_all(migration, err);
 	if (rc == 0)
-		esc_concern_add(migration, ESC_CONCERN_ACCESS, &migration->org,
-				"permissions, approvals and webhooks are not copied; a new copy "
-				"belongs to %s until it is shared with `escfs env access`",
-				esc_user_name(migration->caller->uid).text);
+		esc_migration_warning_add(
+			migration, ESC_MIGRATION_WARNING_ACCESS, &migration->org,
+			"permissions, approvals and webhooks are not copied; a new copy "
+			"belongs to %s until it is shared with `escfs env access`",
+			esc_user_name(migration->caller->uid).text);
 	return rc == 0 && migration->arena->exhausted ? esc_fail_memory(err) : rc;
 }

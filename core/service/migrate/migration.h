@@ -9,20 +9,20 @@
 #include "core/service/txn/op.h"
 
 /* What a person must see to. They are listed in this order. */
-enum esc_concern_kind {
-	ESC_CONCERN_UNCOPIED,
-	ESC_CONCERN_LEFT_ALONE,
-	ESC_CONCERN_LOSS,
-	ESC_CONCERN_PROVIDER,
-	ESC_CONCERN_BROKEN,
-	ESC_CONCERN_OIDC,
-	ESC_CONCERN_ROTATION,
-	ESC_CONCERN_ACCESS,
-	ESC_CONCERN_KINDS
+enum esc_migration_warning_kind {
+	ESC_MIGRATION_WARNING_UNCOPIED,
+	ESC_MIGRATION_WARNING_LEFT_ALONE,
+	ESC_MIGRATION_WARNING_LOSS,
+	ESC_MIGRATION_WARNING_PROVIDER,
+	ESC_MIGRATION_WARNING_BROKEN,
+	ESC_MIGRATION_WARNING_OIDC,
+	ESC_MIGRATION_WARNING_ROTATION,
+	ESC_MIGRATION_WARNING_ACCESS,
+	ESC_MIGRATION_WARNING_KINDS
 };
 
-struct esc_concern {
-	enum esc_concern_kind kind;
+struct esc_migration_warning {
+	enum esc_migration_warning_kind kind;
 	const char *name, *text; /* one line, which holds no value */
 };
 
@@ -44,13 +44,14 @@ struct esc_migration {
 	size_t count, position;
 	size_t current;     /* environments whose copies are up to date */
 	uint64_t revisions; /* copied by this run */
-	struct esc_concern *concerns;
-	size_t concern_count;
+	struct esc_migration_warning *warnings;
+	size_t warning_count;
 };
 
 #define ESC_MIGRATE_EVENT "migrate"
 
 /* One that is on the list already is not added again. */
 ESC_PRINTF(4, 5)
-void esc_concern_add(struct esc_migration *migration, enum esc_concern_kind kind,
-		     const struct esc_name *name, const char *format, ...);
+void esc_migration_warning_add(struct esc_migration *migration,
+			       enum esc_migration_warning_kind kind, const struct esc_name *name,
+			       const char *format, ...);

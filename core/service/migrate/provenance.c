@@ -4,7 +4,7 @@
 #include "core/service/runtime/note_json.h"
 
 /* {"from": ADDRESS, "fingerprint": NUMBER, "grants": {ID: true, ...}} */
-#define NOTE_NAME ESC_STR("migration")
+#define ITEM_NAME ESC_STR("migration")
 
 static uint64_t mix(uint64_t seed, struct esc_str text) {
 	struct {
@@ -39,13 +39,13 @@ void esc_provenance_done(struct esc_provenance *provenance) {
 	provenance->json = NULL;
 }
 
-int esc_provenance_read(struct esc_repository *source, const struct esc_record *record,
+int esc_provenance_read(struct esc_repository *repo, const struct esc_record *record,
 			const char *address, struct esc_arena *arena, struct esc_provenance *ret,
 			struct esc_err *err) {
-	ret->metadata = (struct esc_metadata_item){ .name = NOTE_NAME, .value = ESC_STR("") };
-	int rc = record->exists ? source->ops->metadata(source, record, NOTE_NAME, arena,
-							&ret->metadata, err)
-				: 0;
+	ret->metadata = (struct esc_metadata_item){ .name = ITEM_NAME, .value = ESC_STR("") };
+	int rc = record->exists
+			 ? repo->ops->metadata(repo, record, ITEM_NAME, arena, &ret->metadata, err)
+			 : 0;
 	ret->json = rc == 0 ? esc_metadata_decode(&ret->metadata) : NULL;
 	const char *from = json_string_value(json_object_get(ret->json, "from"));
 	if (!from || strcmp(from, address) != 0)

@@ -14,7 +14,7 @@ struct esc_provenance {
 
 void esc_provenance_done(struct esc_provenance *provenance);
 /* The record need not exist. */
-int esc_provenance_read(struct esc_repository *source, const struct esc_record *record,
+int esc_provenance_read(struct esc_repository *repo, const struct esc_record *record,
 			const char *address, struct esc_arena *arena, struct esc_provenance *ret,
 			struct esc_err *err);
 /* Whether it is a copy that no one has saved, tagged, retracted or protected since. */

@@ -5,38 +5,39 @@
 #include "core/service/access/imports.h"
 
 /* A cipher that keeps nothing, and so needs no key. */
-#define REHEARSED ESC_STR("rehearsed")
+#define FAKE_CIPHERTEXT ESC_STR("rehearsed")
 
-static int forget(const struct esc_cipher *cipher, struct esc_arena *arena,
-		  struct esc_str plaintext, struct esc_str *ret) {
+static int fake_encrypt(const struct esc_cipher *cipher, struct esc_arena *arena,
+			struct esc_str plaintext, struct esc_str *ret) {
 	(void)cipher;
 	(void)arena;
 	(void)plaintext;
-	*ret = REHEARSED;
+	*ret = FAKE_CIPHERTEXT;
 	return 0;
 }
 
-static int recognize(const struct esc_cipher *cipher, struct esc_arena *arena,
-		     struct esc_str payload, struct esc_str *ret) {
-	return esc_str_eq(payload, REHEARSED) ? forget(cipher, arena, payload, ret) : -EBADMSG;
+static int fake_decrypt(const struct esc_cipher *cipher, struct esc_arena *arena,
+			struct esc_str payload, struct esc_str *ret) {
+	return esc_str_eq(payload, FAKE_CIPHERTEXT) ? fake_encrypt(cipher, arena, payload, ret)
+						    : -EBADMSG;
 }
 
-int esc_survey_secrets(const struct esc_name *name, struct esc_str text, struct esc_err *err) {
-	static const struct esc_cipher rehearsal = { forget, recognize };
+int esc_scan_secrets(const struct esc_name *name, struct esc_str text, struct esc_err *err) {
+	static const struct esc_cipher fake_cipher = { fake_encrypt, fake_decrypt };
 	ESC_ARENA(arena);
 	struct esc_str label = esc_str_of(name->text);
-	int rc = esc_seal(&arena, label, text, &rehearsal, &text, err);
+	int rc = esc_seal(&arena, label, text, &fake_cipher, &text, err);
 	return rc != 0 ? rc
-		       : esc_unseal(&arena, label, text, &rehearsal, &text,
+		       : esc_unseal(&arena, label, text, &fake_cipher, &text,
 				    &(struct esc_err){ 0 }) < 0;
 }
 
-struct esc_names esc_survey_imports(struct esc_str text, struct esc_arena *arena) {
+struct esc_names esc_scan_imports(struct esc_str text, struct esc_arena *arena) {
 	ESC_ARENA(scratch);
 	return esc_imports_of(esc_document_parse(&scratch, ESC_STR(""), text), arena);
 }
 
-struct survey {
+struct scan {
 	struct esc_migration *migration;
 	const struct esc_name *name;
 	const char *label;
@@ -74,35 +75,36 @@ static bool shows_token(const struct call *call) {
 		(esc_node_member(call->inputs, "oidc") || esc_node_member(call->inputs, "jwt")));
 }
 
-static void survey_call(const struct survey *survey, const struct call *call) {
-	struct esc_migration *migration = survey->migration;
+static void scan_call(const struct scan *scan, const struct call *call) {
+	struct esc_migration *migration = scan->migration;
 	const struct esc_provider *provider;
 	if (esc_provider_find(&migration->providers, call->provider, call->is_rotator, &provider,
 			      &(struct esc_err){ 0 }) < 0)
-		esc_concern_add(migration, ESC_CONCERN_PROVIDER, survey->name,
-				"%s uses the %s %s, which escfs lacks; see escfs-plugins(7)",
-				survey->label, call->is_rotator ? "rotator" : "provider",
-				ESC_QUOTE(call->provider));
+		esc_migration_warning_add(
+			migration, ESC_MIGRATION_WARNING_PROVIDER, scan->name,
+			"%s uses the %s %s, which escfs lacks; see escfs-plugins(7)", scan->label,
+			call->is_rotator ? "rotator" : "provider", ESC_QUOTE(call->provider));
 	if (shows_token(call))
-		esc_concern_add(migration, ESC_CONCERN_OIDC, survey->name,
-				"%s shows a token whose issuer changes; have what it calls trust "
-				"this store's, as escfs-oidc(7) describes",
-				ESC_QUOTE(call->provider));
+		esc_migration_warning_add(
+			migration, ESC_MIGRATION_WARNING_OIDC, scan->name,
+			"%s shows a token whose issuer changes; have what it calls trust "
+			"this store's, as escfs-oidc(7) describes",
+			ESC_QUOTE(call->provider));
 	if (call->is_rotator)
-		esc_concern_add(
-			migration, ESC_CONCERN_ROTATION, survey->name,
+		esc_migration_warning_add(
+			migration, ESC_MIGRATION_WARNING_ROTATION, scan->name,
 			"it has the rotator %s; rotate it in one place only, or each may end "
 			"the other's credential",
 			ESC_QUOTE(call->provider));
 }
 
-static void survey_tree(const struct survey *survey, const struct esc_node *node) {
+static void scan_tree(const struct scan *scan, const struct esc_node *node) {
 	for (const struct esc_node *child = node->first; child; child = child->next) {
 		struct call call;
 		if (read_call(child, &call))
-			survey_call(survey, &call);
+			scan_call(scan, &call);
 		if (!child->key || !esc_may_mark_secret(child->key->text))
-			survey_tree(survey, child);
+			scan_tree(scan, child);
 	}
 }
 
@@ -116,19 +118,18 @@ static bool is_listed(const struct esc_migration *migration, struct esc_str spel
 	return false;
 }
 
-void esc_survey_needs(struct esc_migration *migration, const struct esc_name *name,
-		      const char *label, struct esc_str text) {
+void esc_scan_needs(struct esc_migration *migration, const struct esc_name *name, const char *label,
+		    struct esc_str text) {
 	ESC_ARENA(arena);
 	const struct esc_document *document = esc_document_parse(&arena, ESC_STR(""), text);
 	if (document && document->values_node)
-		survey_tree(
-			&(struct survey){ .migration = migration, .name = name, .label = label },
-			document->values_node);
+		scan_tree(&(struct scan){ .migration = migration, .name = name, .label = label },
+			  document->values_node);
 	struct esc_names imports = esc_imports_of(document, &arena);
 	for (size_t i = 0; i < imports.count; i++)
 		if (!is_listed(migration, imports.items[i]))
-			esc_concern_add(migration, ESC_CONCERN_BROKEN, name,
-					"%s imports %s, which the source does not show", label,
-					ESC_QUOTE(imports.items[i]));
+			esc_migration_warning_add(migration, ESC_MIGRATION_WARNING_BROKEN, name,
+						  "%s imports %s, which the source does not show",
+						  label, ESC_QUOTE(imports.items[i]));
 	migration->arena->exhausted |= arena.exhausted;
 }

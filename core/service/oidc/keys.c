@@ -5,7 +5,7 @@
 #include "core/service/env/env.h"
 #include "core/service/runtime/service.h"
 
-#define NOTICE (3600 * ESC_SECOND)
+#define PUBLICATION_DELAY (3600 * ESC_SECOND)
 
 static const struct esc_name top;
 
@@ -117,7 +117,7 @@ static bool take_drafts(struct esc_transaction *transaction, struct esc_keyring 
 			return false;
 		ESC_APPEND(transaction->arena, ring->keys, ring->count,
 			   (struct esc_signing_key){ .role = draft->role,
-						     .since = transaction->mark.time,
+						     .since = transaction->stamp.time,
 						     .rsa = draft->rsa });
 	}
 	return true;
@@ -149,27 +149,27 @@ static int make_drafts(struct esc_transaction *transaction, enum esc_issuer issu
 	return 0;
 }
 
-struct preparing {
+struct prepare_output {
 	struct esc_arena *arena;
 	struct esc_issuers *result;
 };
 
 static int plan_prepare(struct esc_transaction *transaction, void *context, struct esc_err *err) {
-	const struct preparing *preparing = context;
+	const struct prepare_output *prepare_output = context;
 	struct esc_keyring rings[ESC_ISSUER_COUNT];
 	int rc = read_to_change(transaction, rings, err);
 	for (enum esc_issuer i = 0; rc == 0 && i < ESC_ISSUER_COUNT; i++)
 		rc = make_drafts(transaction, i, &rings[i], err);
 	return rc != 0 ? rc
-		       : describe(transaction->service, rings, preparing->arena, preparing->result,
-				  err);
+		       : describe(transaction->service, rings, prepare_output->arena,
+				  prepare_output->result, err);
 }
 
 static int prepare(struct esc_request *request, const struct esc_none *args,
 		   struct esc_issuers *result) {
 	(void)args;
 	return esc_request_transact(request, &top, "oidc-publish", plan_prepare,
-				    &(struct preparing){ request->arena, result });
+				    &(struct prepare_output){ request->arena, result });
 }
 
 ESC_DEFINE_OP(esc_prepare_oidc_op, "prepare-oidc", ESC_OP_MUTATES | ESC_OP_IDEMPOTENT | ESC_OP_SLOW,
@@ -218,7 +218,7 @@ static int advance(struct esc_keyring *ring, enum esc_oidc_rotation how, int64_t
 			err, -EBUSY,
 			"no next key has been published, so relying parties would refuse its "
 			"tokens; run `escfs oidc publish`, or add --force");
-	if (how == ESC_OIDC_WHEN_READY && now < next->since + NOTICE)
+	if (how == ESC_OIDC_WHEN_READY && now < next->since + PUBLICATION_DELAY)
 		return esc_fail(err, -EBUSY,
 				"the next key was published less than an hour ago, so relying "
 				"parties may not know it yet; wait, or add --force");
@@ -238,7 +238,7 @@ static int plan_rotate(struct esc_transaction *transaction, void *context, struc
 	struct esc_keyring rings[ESC_ISSUER_COUNT];
 	int rc = read_to_change(transaction, rings, err);
 	for (enum esc_issuer i = 0; rc >= 0 && i < ESC_ISSUER_COUNT; i++)
-		rc = advance(&rings[i], *how, transaction->mark.time, transaction->arena, err);
+		rc = advance(&rings[i], *how, transaction->stamp.time, transaction->arena, err);
 	for (enum esc_issuer i = 0; rc >= 0 && *how == ESC_OIDC_REVOKE && i < ESC_ISSUER_COUNT; i++)
 		rc = remove_drafts(transaction, i, &(struct esc_keyring){ 0 }, err);
 	if (rc < 0)

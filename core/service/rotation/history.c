@@ -9,7 +9,7 @@
 #include "core/model/user.h"
 #include "core/service/txn/transaction.h"
 
-#define NOTE_NAME ESC_STR("rotation/history")
+#define ITEM_NAME ESC_STR("rotation/history")
 
 enum {
 	ID,
@@ -43,7 +43,7 @@ static void write_line(struct esc_buf *buf, const struct esc_rotation_record *re
 void esc_rotation_history_add(struct esc_transaction *transaction,
 			      const struct esc_rotation_record *record) {
 	struct esc_metadata_item metadata;
-	int rc = esc_transaction_metadata(transaction, transaction->record, NOTE_NAME, &metadata,
+	int rc = esc_transaction_metadata(transaction, transaction->record, ITEM_NAME, &metadata,
 					  &(struct esc_err){ 0 });
 	ESC_BUF(text);
 	write_line(&text, record);
@@ -100,8 +100,7 @@ static int list_rotations(struct esc_request *request, const struct esc_name *na
 		return rc;
 	const struct esc_record *record = held->content;
 	struct esc_metadata_item metadata;
-	rc = service->source->ops->metadata(service->source, record, NOTE_NAME, arena, &metadata,
-					    err);
+	rc = service->repo->ops->metadata(service->repo, record, ITEM_NAME, arena, &metadata, err);
 	if (rc != 0)
 		return rc;
 	/* A reason may tell of rotate-only inputs. */

@@ -18,7 +18,7 @@ static struct esc_str state_fingerprint(struct esc_arena *arena, const struct es
 	return fingerprint(arena, esc_buf_to_arena(&key, arena));
 }
 
-static int read_note(struct esc_transaction *transaction, struct esc_str path,
+static int read_item(struct esc_transaction *transaction, struct esc_str path,
 		     struct esc_metadata_item *ret, struct esc_err *err) {
 	struct esc_str name = esc_arena_printf(transaction->arena, "rotation/pending/%s",
 					       fingerprint(transaction->arena, path).ptr);
@@ -35,16 +35,16 @@ struct entry {
 static int read_entry(const struct esc_journal *journal, struct esc_transaction *transaction,
 		      struct entry *ret, struct esc_err *err) {
 	*ret = (struct entry){ 0 };
-	int rc = read_note(transaction, journal->path, &ret->metadata, err);
+	int rc = read_item(transaction, journal->path, &ret->metadata, err);
 	if (rc == 0)
-		rc = esc_step_cipher(transaction, transaction->record, &ret->cipher, err);
+		rc = esc_transaction_cipher(transaction, transaction->record, &ret->cipher, err);
 	if (rc == 0 && ret->metadata.version)
 		rc = esc_value_unpack(transaction->arena, ret->cipher, ret->metadata.value,
 				      &ret->fields, err);
 	return rc;
 }
 
-static bool says(const struct entry *entry, const char *key, struct esc_str text) {
+static bool field_is(const struct entry *entry, const char *key, struct esc_str text) {
 	const struct esc_value *field = esc_value_member(entry->fields, esc_str_of(key));
 	return field && field->kind == ESC_STRING && esc_str_eq(field->text, text);
 }
@@ -54,7 +54,7 @@ static int write_entry(const struct esc_journal *journal, struct esc_transaction
 	const struct esc_value_builder maker = { .arena = transaction->arena };
 	const struct esc_invocation *call = journal->call;
 	const struct esc_member fields[] = {
-		{ ESC_STR("holder"), esc_make_string(&maker, esc_str_of(journal->hold->token)) },
+		{ ESC_STR("holder"), esc_make_string(&maker, esc_str_of(journal->lock->token)) },
 		{ ESC_STR("rotator"), esc_make_string(&maker, esc_str_of(call->name)) },
 		{ ESC_STR("from"),
 		  esc_make_string(&maker, state_fingerprint(maker.arena, call->state)) },
@@ -77,7 +77,7 @@ static const struct esc_value *recall(const struct esc_journal *journal, const s
 				      const char *key) {
 	const struct esc_value *field = esc_value_member(entry->fields, esc_str_of(key));
 	if (!field || field->kind != ESC_OBJECT ||
-	    !says(entry, "rotator", esc_str_of(journal->call->name)))
+	    !field_is(entry, "rotator", esc_str_of(journal->call->name)))
 		return NULL;
 	return esc_make_copy(&(struct esc_value_builder){ .arena = journal->call->arena }, field);
 }
@@ -86,14 +86,14 @@ static int plan_begin(struct esc_transaction *transaction, void *context, struct
 	struct esc_journal *journal = context;
 	const struct esc_value *state = journal->call->state;
 	struct entry entry;
-	int rc = esc_rotation_lock_renew(journal->hold, transaction, err);
+	int rc = esc_rotation_lock_renew(journal->lock, transaction, err);
 	if (rc == 0)
 		rc = read_entry(journal, transaction, &entry, err);
 	if (rc != 0)
 		return rc;
 	/* Any other state was put there on purpose since. */
 	bool follows = state->kind == ESC_NULL ||
-		       says(&entry, "from", state_fingerprint(transaction->arena, state));
+		       field_is(&entry, "from", state_fingerprint(transaction->arena, state));
 	journal->memo = recall(journal, &entry, "memo");
 	journal->result = follows ? recall(journal, &entry, "result") : NULL;
 	return journal->call->arena->exhausted ? esc_fail_exhausted(err)
@@ -101,7 +101,7 @@ static int plan_begin(struct esc_transaction *transaction, void *context, struct
 }
 
 int esc_journal_begin(struct esc_journal *journal, struct esc_err *err) {
-	return esc_rotation_lock_transact(journal->hold, plan_begin, journal, err);
+	return esc_rotation_lock_transact(journal->lock, plan_begin, journal, err);
 }
 
 /* A result is kept even once the hold is lost, unless the new holder has come to this path. */
@@ -110,8 +110,8 @@ static int plan_update(struct esc_transaction *transaction, void *context, struc
 	struct entry entry;
 	int rc = read_entry(journal, transaction, &entry, err);
 	if (rc == 0 &&
-	    !(journal->result && says(&entry, "holder", esc_str_of(journal->hold->token))))
-		rc = esc_rotation_lock_renew(journal->hold, transaction, err);
+	    !(journal->result && field_is(&entry, "holder", esc_str_of(journal->lock->token))))
+		rc = esc_rotation_lock_renew(journal->lock, transaction, err);
 	return rc != 0 ? rc : write_entry(journal, transaction, entry, err);
 }
 
@@ -124,18 +124,18 @@ int esc_journal_commit(struct esc_invocation *call, const struct esc_value *memo
 	if (!call->journal)
 		return esc_fail(err, -ENOTSUP, "it rotates only in an environment that is saved");
 	call->journal->memo = memo;
-	return esc_rotation_lock_transact(call->journal->hold, plan_update, call->journal, err);
+	return esc_rotation_lock_transact(call->journal->lock, plan_update, call->journal, err);
 }
 
 int esc_journal_succeed(struct esc_journal *journal, struct esc_err *err) {
 	journal->result = journal->call->value;
-	return esc_rotation_lock_transact(journal->hold, plan_update, journal, err);
+	return esc_rotation_lock_transact(journal->lock, plan_update, journal, err);
 }
 
 int esc_journal_remove(struct esc_transaction *transaction, struct esc_str path,
 		       struct esc_err *err) {
 	struct esc_metadata_item metadata;
-	int rc = read_note(transaction, path, &metadata, err);
+	int rc = read_item(transaction, path, &metadata, err);
 	if (rc == 0 && metadata.version)
 		esc_transaction_remove_metadata(transaction, transaction->record, metadata);
 	return rc;

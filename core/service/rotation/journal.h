@@ -8,7 +8,7 @@ struct esc_rotation_lock;
 struct esc_transaction;
 
 struct esc_journal {
-	const struct esc_rotation_lock *hold;
+	const struct esc_rotation_lock *lock;
 	struct esc_str path; /* of the site */
 	struct esc_invocation *call;
 	const struct esc_value *memo, *result; /* either may be NULL */

@@ -12,9 +12,9 @@
 #include "core/base/limits.h"
 #include "core/service/runtime/note_json.h"
 
-#define NOTE_NAME ESC_STR("rotation/hold")
+#define ITEM_NAME ESC_STR("rotation/hold")
 /* It is measured by whoever waits, so no two clocks need agree. */
-#define SILENCE ((ESC_CALL_SECONDS_MAX + 15) * ESC_SECOND)
+#define STALE_AFTER ((ESC_CALL_SECONDS_MAX + 15) * ESC_SECOND)
 
 enum {
 	POLL_MILLISECONDS = 25
@@ -41,58 +41,58 @@ static bool has_ended(pid_t pid) {
 	return kill(pid, 0) < 0 && errno == ESRCH;
 }
 
-static void put(const struct esc_rotation_lock *hold, struct esc_transaction *transaction,
+static void put(const struct esc_rotation_lock *lock, struct esc_transaction *transaction,
 		struct esc_metadata_item metadata) {
-	json_auto_t *json = json_pack("{ss ss si}", "token", hold->token, "space",
+	json_auto_t *json = json_pack("{ss ss si}", "token", lock->token, "space",
 				      pid_space(transaction->arena).ptr, "pid", getpid());
 	metadata.value = esc_metadata_encode(transaction->arena, json);
 	esc_transaction_put_metadata(transaction, transaction->record, metadata);
 }
 
-struct taking {
-	struct esc_rotation_lock *hold;
+struct lock_attempt {
+	struct esc_rotation_lock *lock;
 	uint64_t version; /* of the other holder's note */
 	int64_t seen;     /* since when, on the steady clock */
 };
 
-static bool is_stale(struct taking *taking, struct esc_transaction *transaction,
+static bool is_stale(struct lock_attempt *lock_attempt, struct esc_transaction *transaction,
 		     const struct esc_metadata_item *metadata) {
-	if (metadata->version != taking->version)
-		*taking = (struct taking){ .hold = taking->hold,
-					   .version = metadata->version,
-					   .seen = esc_clock_monotonic() };
+	if (metadata->version != lock_attempt->version)
+		*lock_attempt = (struct lock_attempt){ .lock = lock_attempt->lock,
+						       .version = metadata->version,
+						       .seen = esc_clock_monotonic() };
 	json_auto_t *json = esc_metadata_decode(metadata);
 	const char *space;
 	int pid;
 	if (json_unpack(json, "{ss si}", "space", &space, "pid", &pid) == 0 && space[0] &&
 	    esc_str_is(pid_space(transaction->arena), space) && has_ended(pid))
 		return true;
-	return esc_clock_monotonic() - taking->seen > SILENCE;
+	return esc_clock_monotonic() - lock_attempt->seen > STALE_AFTER;
 }
 
 static int plan_take(struct esc_transaction *transaction, void *context, struct esc_err *err) {
-	struct taking *taking = context;
+	struct lock_attempt *lock_attempt = context;
 	const struct esc_record *record = transaction->record;
 	struct esc_metadata_item metadata;
 	int rc = esc_authz_rights(record, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0)
-		rc = esc_transaction_metadata(transaction, record, NOTE_NAME, &metadata, err);
+		rc = esc_transaction_metadata(transaction, record, ITEM_NAME, &metadata, err);
 	if (rc != 0)
 		return rc;
-	if (metadata.version && !is_stale(taking, transaction, &metadata))
+	if (metadata.version && !is_stale(lock_attempt, transaction, &metadata))
 		return ESC_PENDING;
-	taking->hold->id = record->id;
-	put(taking->hold, transaction, metadata);
+	lock_attempt->lock->id = record->id;
+	put(lock_attempt->lock, transaction, metadata);
 	return 0;
 }
 
-int esc_rotation_lock_take(struct esc_rotation_lock *hold, struct esc_err *err) {
-	snprintf(hold->token, sizeof(hold->token), "%d %" PRId64 " %" PRId64, gettid(),
+int esc_rotation_lock_take(struct esc_rotation_lock *lock, struct esc_err *err) {
+	snprintf(lock->token, sizeof(lock->token), "%d %" PRId64 " %" PRId64, gettid(),
 		 esc_clock_wall(), esc_clock_monotonic());
-	struct taking taking = { .hold = hold };
-	while (!esc_rotation_lock_is_abandoned(hold)) {
-		int rc = esc_transact(hold->service, hold->caller, &hold->name, "rotate", plan_take,
-				      &taking, err);
+	struct lock_attempt lock_attempt = { .lock = lock };
+	while (!esc_rotation_lock_is_abandoned(lock)) {
+		int rc = esc_transact(lock->service, lock->caller, &lock->name, "rotate", plan_take,
+				      &lock_attempt, err);
 		if (rc != ESC_PENDING)
 			return rc;
 		(void)poll(NULL, 0, POLL_MILLISECONDS);
@@ -100,57 +100,57 @@ int esc_rotation_lock_take(struct esc_rotation_lock *hold, struct esc_err *err) 
 	return esc_fail(err, -ECANCELED, "it was abandoned");
 }
 
-struct planning {
-	const struct esc_rotation_lock *hold;
+struct locked_plan {
+	const struct esc_rotation_lock *lock;
 	esc_plan *plan;
 	void *context;
 };
 
-static int plan_held(struct esc_transaction *transaction, void *context, struct esc_err *err) {
-	const struct planning *planning = context;
+static int plan_locked(struct esc_transaction *transaction, void *context, struct esc_err *err) {
+	const struct locked_plan *locked_plan = context;
 	const struct esc_record *record = transaction->record;
-	if (!record->exists || !esc_id_eq(&record->id, &planning->hold->id))
+	if (!record->exists || !esc_id_eq(&record->id, &locked_plan->lock->id))
 		return esc_fail(err, -ENOENT, "%s was deleted while it was being rotated",
 				record->name.text);
-	return planning->plan(transaction, planning->context, err);
+	return locked_plan->plan(transaction, locked_plan->context, err);
 }
 
-int esc_rotation_lock_transact(const struct esc_rotation_lock *hold, esc_plan *plan, void *context,
+int esc_rotation_lock_transact(const struct esc_rotation_lock *lock, esc_plan *plan, void *context,
 			       struct esc_err *err) {
-	return esc_transact(hold->service, hold->caller, &hold->name, "rotate", plan_held,
-			    &(struct planning){ .hold = hold, .plan = plan, .context = context },
+	return esc_transact(lock->service, lock->caller, &lock->name, "rotate", plan_locked,
+			    &(struct locked_plan){ .lock = lock, .plan = plan, .context = context },
 			    err);
 }
 
-static int read_own(const struct esc_rotation_lock *hold, struct esc_transaction *transaction,
+static int read_own(const struct esc_rotation_lock *lock, struct esc_transaction *transaction,
 		    struct esc_metadata_item *ret, struct esc_err *err) {
-	int rc = esc_transaction_metadata(transaction, transaction->record, NOTE_NAME, ret, err);
+	int rc = esc_transaction_metadata(transaction, transaction->record, ITEM_NAME, ret, err);
 	if (rc != 0)
 		return rc;
 	json_auto_t *json = esc_metadata_decode(ret);
 	const char *token = json_string_value(json_object_get(json, "token"));
-	if (token && strcmp(token, hold->token) == 0)
+	if (token && strcmp(token, lock->token) == 0)
 		return 0;
 	return esc_fail(err, -ENOLCK, "this rotation stalled, and another has taken its place");
 }
 
-int esc_rotation_lock_renew(const struct esc_rotation_lock *hold,
+int esc_rotation_lock_renew(const struct esc_rotation_lock *lock,
 			    struct esc_transaction *transaction, struct esc_err *err) {
 	struct esc_metadata_item metadata;
-	int rc = read_own(hold, transaction, &metadata, err);
+	int rc = read_own(lock, transaction, &metadata, err);
 	if (rc == 0)
-		put(hold, transaction, metadata);
+		put(lock, transaction, metadata);
 	return rc;
 }
 
-static int plan_release(struct esc_transaction *transaction, void *hold, struct esc_err *err) {
+static int plan_release(struct esc_transaction *transaction, void *lock, struct esc_err *err) {
 	struct esc_metadata_item metadata;
-	int rc = read_own(hold, transaction, &metadata, err);
+	int rc = read_own(lock, transaction, &metadata, err);
 	if (rc == 0)
 		esc_transaction_remove_metadata(transaction, transaction->record, metadata);
 	return rc;
 }
 
-void esc_rotation_lock_release(const struct esc_rotation_lock *hold) {
-	(void)esc_rotation_lock_transact(hold, plan_release, (void *)hold, &(struct esc_err){ 0 });
+void esc_rotation_lock_release(const struct esc_rotation_lock *lock) {
+	(void)esc_rotation_lock_transact(lock, plan_release, (void *)lock, &(struct esc_err){ 0 });
 }

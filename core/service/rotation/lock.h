@@ -21,16 +21,16 @@ struct esc_rotation_lock {
 };
 
 /* Takes `rwx`. It waits for as long as another holder is at work. */
-int esc_rotation_lock_take(struct esc_rotation_lock *hold, struct esc_err *err);
+int esc_rotation_lock_take(struct esc_rotation_lock *lock, struct esc_err *err);
 /* Makes a change to the environment that is held. */
-int esc_rotation_lock_transact(const struct esc_rotation_lock *hold, esc_plan *plan, void *context,
+int esc_rotation_lock_transact(const struct esc_rotation_lock *lock, esc_plan *plan, void *context,
 			       struct esc_err *err);
 /* Has that change renew the hold. -ENOLCK if it was taken over. */
-int esc_rotation_lock_renew(const struct esc_rotation_lock *hold,
+int esc_rotation_lock_renew(const struct esc_rotation_lock *lock,
 			    struct esc_transaction *transaction, struct esc_err *err);
 /* If this fails, the hold runs out by itself. */
-void esc_rotation_lock_release(const struct esc_rotation_lock *hold);
+void esc_rotation_lock_release(const struct esc_rotation_lock *lock);
 
-static inline bool esc_rotation_lock_is_abandoned(const struct esc_rotation_lock *hold) {
-	return hold->abandoned && *hold->abandoned;
+static inline bool esc_rotation_lock_is_abandoned(const struct esc_rotation_lock *lock) {
+	return lock->abandoned && *lock->abandoned;
 }

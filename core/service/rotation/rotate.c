@@ -12,8 +12,8 @@
 
 /* One evaluation, and the revision that it makes. */
 struct round {
-	struct esc_rotating *rotating;
-	const struct esc_rotation_lock *hold;
+	struct esc_rotation_job *job;
+	const struct esc_rotation_lock *lock;
 	struct esc_resolve_options resolve_options;
 	struct esc_evaluation evaluation;
 	struct esc_rotated *failures; /* of calls, by the path of the site */
@@ -28,10 +28,10 @@ static struct esc_str without_values(struct esc_str site) {
 }
 
 static struct esc_event event_of(const struct round *round, const char *kind, int outcome) {
-	const struct esc_rotation_lock *hold = round->hold;
+	const struct esc_rotation_lock *lock = round->lock;
 	struct esc_event event =
-		esc_event_of(hold->caller, kind, esc_str_of(hold->name.text), outcome);
-	event.subjects = (struct esc_ids){ &hold->id, 1 };
+		esc_event_of(lock->caller, kind, esc_str_of(lock->name.text), outcome);
+	event.subjects = (struct esc_ids){ &lock->id, 1 };
 	return event;
 }
 
@@ -60,11 +60,11 @@ static int call_rotator(const struct round *round, struct esc_journal *journal,
 static int rotate_site(void *context, struct esc_str path, struct esc_invocation *call,
 		       struct esc_err *err) {
 	struct round *round = context;
-	struct esc_journal journal = { .hold = round->hold, .path = path, .call = call };
-	call->service = round->hold->service;
+	struct esc_journal journal = { .lock = round->lock, .path = path, .call = call };
+	call->service = round->lock->service;
 	call->journal = &journal;
-	call->deadline.abandoned = round->hold->abandoned;
-	int rc = esc_rotation_lock_is_abandoned(round->hold)
+	call->deadline.abandoned = round->lock->abandoned;
+	int rc = esc_rotation_lock_is_abandoned(round->lock)
 			 ? esc_fail(err, -ECANCELED, "it was abandoned")
 			 : esc_journal_begin(&journal, err);
 	if (rc == 0 && journal.result)
@@ -73,7 +73,7 @@ static int rotate_site(void *context, struct esc_str path, struct esc_invocation
 		rc = call_rotator(round, &journal, err);
 	call->journal = NULL;
 
-	struct esc_arena *arena = round->rotating->request->arena;
+	struct esc_arena *arena = round->job->request->arena;
 	if (rc < 0)
 		ESC_APPEND(arena, round->failures, round->failure_count,
 			   (struct esc_rotated){ esc_arena_copy(arena, path),
@@ -81,11 +81,11 @@ static int rotate_site(void *context, struct esc_str path, struct esc_invocation
 	return rc;
 }
 
-static int latest_saved(struct esc_repository *source, const struct esc_record *record,
+static int latest_saved(struct esc_repository *repo, const struct esc_record *record,
 			struct esc_arena *arena, struct esc_revision_info *ret,
 			struct esc_err *err) {
 	struct esc_history history;
-	int rc = source->ops->history(source, record, record->latest, arena, &history, err);
+	int rc = repo->ops->history(repo, record, record->latest, arena, &history, err);
 	if (rc == 0 && !history.count)
 		return esc_fail(err, -ENOENT, "%s was deleted", record->name.text);
 	if (rc == 0)
@@ -102,7 +102,7 @@ static int check(const struct round *round, struct esc_err *err) {
 	checking.resolve_options = NULL;
 	const struct esc_record *record = checking.record;
 	struct esc_revision_info saved = { 0 };
-	int rc = latest_saved(checking.service->source, record, &arena, &saved, err);
+	int rc = latest_saved(checking.service->repo, record, &arena, &saved, err);
 	for (size_t i = 0; rc == 0 && i < saved.imports.count; i++) {
 		ESC_HELD(held);
 		const struct esc_record *imported;
@@ -116,7 +116,7 @@ static int check(const struct round *round, struct esc_err *err) {
 	if (rc != 0)
 		return rc;
 	if (esc_diagnostics_have_errors(&checking.result.diagnostics)) {
-		esc_diagnostics_write(round->rotating->request->diagnostics,
+		esc_diagnostics_write(round->job->request->diagnostics,
 				      &checking.result.diagnostics, ESC_ERROR);
 		return esc_fail(err, -EBADMSG, "the definition has errors, so nothing was rotated");
 	}
@@ -127,18 +127,17 @@ static int check(const struct round *round, struct esc_err *err) {
 }
 
 /* A second round has the same paths, but for those that failed in the first. */
-static void set_outcome(struct esc_rotating *rotating, struct esc_str site, const char *failure) {
+static void set_outcome(struct esc_rotation_job *job, struct esc_str site, const char *failure) {
 	struct esc_str path = without_values(site);
 	size_t at = 0;
-	while (at < rotating->result->count && !esc_str_eq(rotating->result->items[at].path, path))
+	while (at < job->result->count && !esc_str_eq(job->result->items[at].path, path))
 		at++;
-	if (at == rotating->result->count)
-		ESC_APPEND(rotating->request->arena, rotating->result->items,
-			   rotating->result->count,
-			   (struct esc_rotated){ esc_arena_copy(rotating->request->arena, path) });
-	if (at < rotating->result->count)
-		rotating->result->items[at].failure =
-			failure ? esc_arena_copy(rotating->request->arena, esc_str_of(failure)).ptr
+	if (at == job->result->count)
+		ESC_APPEND(job->request->arena, job->result->items, job->result->count,
+			   (struct esc_rotated){ esc_arena_copy(job->request->arena, path) });
+	if (at < job->result->count)
+		job->result->items[at].failure =
+			failure ? esc_arena_copy(job->request->arena, esc_str_of(failure)).ptr
 				: NULL;
 }
 
@@ -150,11 +149,11 @@ static const char *failure_of(const struct round *round, struct esc_str site) {
 }
 
 /* Gives those that can be saved in the text, which may have been edited meanwhile. */
-static int sort_out(struct round *round, struct esc_arena *arena, struct esc_str text,
-		    struct esc_result *ret, struct esc_err *err) {
+static int select_states(struct round *round, struct esc_arena *arena, struct esc_str text,
+			 struct esc_result *ret, struct esc_err *err) {
 	const struct esc_evaluation *evaluation = &round->evaluation;
 	const struct esc_document *newest =
-		esc_document_parse(arena, esc_str_of(round->hold->name.text), text);
+		esc_document_parse(arena, esc_str_of(round->lock->name.text), text);
 	for (size_t i = 0; newest && i < evaluation->result.rotation_count; i++) {
 		const struct esc_rotation *rotation = &evaluation->result.rotations[i];
 		const char *failure = failure_of(round, rotation->path);
@@ -165,7 +164,7 @@ static int sort_out(struct round *round, struct esc_arena *arena, struct esc_str
 				esc_rotator_at(evaluation->root.document, rotation->path)))
 			failure = "its fn::rotate was removed while it ran; to save the new state, "
 				  "put it back and rotate it";
-		set_outcome(round->rotating, rotation->path, failure);
+		set_outcome(round->job, rotation->path, failure);
 		if (!failure)
 			ESC_APPEND(arena, ret->rotations, ret->rotation_count, *rotation);
 	}
@@ -176,10 +175,10 @@ static int sort_out(struct round *round, struct esc_arena *arena, struct esc_str
 static int write_states(struct round *round, struct esc_transaction *transaction,
 			struct esc_str *text, struct esc_err *err) {
 	ESC_ARENA(scratch);
-	struct esc_str name = esc_str_of(round->hold->name.text);
+	struct esc_str name = esc_str_of(round->lock->name.text);
 	const struct esc_cipher *cipher = round->evaluation.root.cipher;
 	struct esc_result all = { 0 };
-	int rc = sort_out(round, &scratch, *text, &all, err);
+	int rc = select_states(round, &scratch, *text, &all, err);
 	bool written =
 		rc == 0 && esc_write_states(transaction->arena, name, *text, cipher, all.rotations,
 					    all.rotation_count, text, &(struct esc_err){ 0 }) == 0;
@@ -188,15 +187,15 @@ static int write_states(struct round *round, struct esc_transaction *transaction
 		struct esc_err cause = { 0 };
 		if (!written && esc_write_states(transaction->arena, name, *text, cipher, one, 1,
 						 text, &cause) < 0)
-			set_outcome(round->rotating, one->path, cause.msg);
+			set_outcome(round->job, one->path, cause.msg);
 		rc = esc_journal_remove(transaction, one->path, err);
 	}
 	return rc;
 }
 
-static bool any_failed(const struct esc_rotating *rotating) {
-	for (size_t i = 0; i < rotating->result->count; i++)
-		if (rotating->result->items[i].failure)
+static bool any_failed(const struct esc_rotation_job *job) {
+	for (size_t i = 0; i < job->result->count; i++)
+		if (job->result->items[i].failure)
 			return true;
 	return false;
 }
@@ -205,43 +204,43 @@ static bool any_failed(const struct esc_rotating *rotating) {
 static int plan_write_back(struct esc_transaction *transaction, void *context,
 			   struct esc_err *err) {
 	struct round *round = context;
-	struct esc_rotating *rotating = round->rotating;
+	struct esc_rotation_job *job = round->job;
 	struct esc_record *record = transaction->record;
 	struct esc_revision_info saved = { 0 };
 	struct esc_str stored = { 0 };
-	int rc = esc_rotation_lock_renew(round->hold, transaction, err);
+	int rc = esc_rotation_lock_renew(round->lock, transaction, err);
 	if (rc == 0)
-		rc = latest_saved(transaction->service->source, record, transaction->arena, &saved,
+		rc = latest_saved(transaction->service->repo, record, transaction->arena, &saved,
 				  err);
 	if (rc == 0)
-		rc = esc_step_read(transaction, record, record->latest, &stored, err);
+		rc = esc_transaction_text(transaction, record, record->latest, &stored, err);
 	struct esc_str text = stored;
 	if (rc == 0)
 		rc = write_states(round, transaction, &text, err);
 	if (rc != 0)
 		return rc;
 
-	saved.made = transaction->mark;
+	saved.made = transaction->stamp;
 	if (text.ptr != stored.ptr)
-		esc_step_revision(transaction, record, saved, text);
-	rotating->result->revision = text.ptr != stored.ptr ? record->latest : 0;
-	struct esc_event event = event_of(round, "rotate", any_failed(rotating) ? -EIO : 0);
+		esc_transaction_add_revision(transaction, record, saved, text);
+	job->result->revision = text.ptr != stored.ptr ? record->latest : 0;
+	struct esc_event event = event_of(round, "rotate", any_failed(job) ? -EIO : 0);
 	event.revision = record->latest;
 	event.subjects = round->evaluation.subjects;
 	ESC_APPEND(transaction->arena, transaction->change.events, transaction->change.event_count,
 		   event);
-	rotating->result->record = (struct esc_rotation_record){
+	job->result->record = (struct esc_rotation_record){
 		.id = esc_str_of(round->id),
 		.environment = record->id,
 		.started = { round->started, transaction->caller->uid },
-		.ended = transaction->mark.time,
+		.ended = transaction->stamp.time,
 		.before = round->evaluation.record->latest,
-		.after = rotating->result->revision,
-		.items = rotating->result->items,
-		.count = rotating->result->count,
+		.after = job->result->revision,
+		.items = job->result->items,
+		.count = job->result->count,
 	};
-	esc_rotation_history_add(transaction, &rotating->result->record);
-	return rotating->finish ? rotating->finish(rotating, transaction, err) : 0;
+	esc_rotation_history_add(transaction, &job->result->record);
+	return job->finish ? job->finish(job, transaction, err) : 0;
 }
 
 static int evaluate(struct round *round, struct esc_err *err) {
@@ -250,108 +249,108 @@ static int evaluate(struct round *round, struct esc_err *err) {
 	if (rc == 0)
 		rc = esc_evaluate_revision(evaluation, evaluation->record->latest, err);
 	/* The pending records keep what has been done, for whoever runs the schedule next. */
-	if (esc_rotation_lock_is_abandoned(round->hold)) {
+	if (esc_rotation_lock_is_abandoned(round->lock)) {
 		evaluation->result.rotation_count = 0;
 		return esc_fail(err, -ECANCELED, "it was abandoned");
 	}
 	for (size_t i = 0; i < evaluation->result.rotation_count; i++)
 		if (evaluation->result.rotations[i].status == ESC_ROTATION_NOT_EVALUATED) {
-			esc_diagnostics_write(round->rotating->request->diagnostics,
+			esc_diagnostics_write(round->job->request->diagnostics,
 					      &evaluation->result.diagnostics, ESC_ERROR);
 			break;
 		}
 	return rc;
 }
 
-static int run_round(struct esc_rotating *rotating, const struct esc_rotation_lock *hold,
+static int run_round(struct esc_rotation_job *job, const struct esc_rotation_lock *lock,
 		     struct esc_names paths, struct esc_err *err) {
 	ESC_ARENA(arena);
 	/* Not from the cache: news of the rotation before this one may still be on its way. */
-	struct esc_repository *source = hold->service->source;
+	struct esc_repository *repo = lock->service->repo;
 	struct esc_record record;
-	int rc = esc_service_sync(hold->service, ESC_BLOCKING, err);
+	int rc = esc_service_sync(lock->service, ESC_BLOCKING, err);
 	if (rc == 0)
-		rc = source->ops->record(source, &hold->name, &arena, &record, err);
+		rc = repo->ops->record(repo, &lock->name, &arena, &record, err);
 	if (rc == 0)
-		rc = esc_authz_rights(&record, hold->caller, ESC_MAY_SAVE, err);
+		rc = esc_authz_rights(&record, lock->caller, ESC_MAY_SAVE, err);
 	if (rc != 0)
 		return rc;
 	struct round round = {
-		.rotating = rotating,
-		.hold = hold,
-		.resolve_options = { .caller = hold->caller,
+		.job = job,
+		.lock = lock,
+		.resolve_options = { .caller = lock->caller,
 				     .rotate = rotate_site,
 				     .context = &round },
-		.evaluation = { .service = hold->service,
+		.evaluation = { .service = lock->service,
 				.arena = &arena,
 				.record = &record,
-				.user = hold->caller->uid,
-				.author = hold->caller,
+				.user = lock->caller->uid,
+				.author = lock->caller,
 				.resolve_options = &round.resolve_options,
 				.rotate_paths = paths },
 		.started = esc_clock_wall(),
 	};
-	rc = esc_uuid_random(rotating->request->arena, &round.id, err);
+	rc = esc_uuid_random(job->request->arena, &round.id, err);
 	if (rc == 0)
 		rc = evaluate(&round, err);
 	if (!round.evaluation.result.rotation_count) {
 		struct esc_event event = event_of(&round, "rotate", rc);
 		if (round.evaluation.subjects.count)
 			event.subjects = round.evaluation.subjects;
-		(void)esc_audit_record(hold->service, &event, ESC_BLOCKING, &(struct esc_err){ 0 });
+		(void)esc_audit_record(lock->service, &event, ESC_BLOCKING, &(struct esc_err){ 0 });
 		return rc;
 	}
-	uint32_t earlier = rotating->result->revision;
-	int saved = esc_rotation_lock_transact(hold, plan_write_back, &round, err);
-	if (saved < 0 || !rotating->result->revision)
-		rotating->result->revision = earlier;
+	uint32_t earlier = job->result->revision;
+	int saved = esc_rotation_lock_transact(lock, plan_write_back, &round, err);
+	if (saved < 0 || !job->result->revision)
+		job->result->revision = earlier;
 	return saved < 0 ? esc_fail(err, saved, "cannot save the new state") : rc;
 }
 
 /* The first round is saved before this one ends the credential that was current. */
-static int rotate_again(struct esc_rotating *rotating, const struct esc_rotation_lock *hold,
+static int rotate_again(struct esc_rotation_job *job, const struct esc_rotation_lock *lock,
 			struct esc_err *err) {
 	struct esc_names paths = { 0 };
-	for (size_t i = 0; i < rotating->result->count; i++)
-		if (!rotating->result->items[i].failure)
-			ESC_APPEND(rotating->request->arena, paths.items, paths.count,
-				   rotating->result->items[i].path);
-	return paths.count ? run_round(rotating, hold, paths, err) : 0;
+	for (size_t i = 0; i < job->result->count; i++)
+		if (!job->result->items[i].failure)
+			ESC_APPEND(job->request->arena, paths.items, paths.count,
+				   job->result->items[i].path);
+	return paths.count ? run_round(job, lock, paths, err) : 0;
 }
 
-static void warn_of_tags(struct esc_service *service, const struct esc_rotating *rotating) {
+static void warn_of_tags(struct esc_service *service, const struct esc_rotation_job *job) {
 	ESC_ARENA(arena);
 	struct esc_record record;
-	if (service->source->ops->record(service->source, &rotating->args->name, &arena, &record,
-					 &(struct esc_err){ 0 }) == 0)
-		esc_pinned_warn_of_tags(service, &record, NULL, rotating->request->diagnostics);
+	if (service->repo->ops->record(service->repo, &job->args->name, &arena, &record,
+				       &(struct esc_err){ 0 }) == 0)
+		esc_pinned_warn_of_tags(service, &record, NULL, job->request->diagnostics);
 }
 
-int esc_rotating_run(struct esc_rotating *rotating) {
-	struct esc_service *service = rotating->request->service;
-	struct esc_err *err = rotating->request->err;
-	struct esc_rotation_lock hold = { .service = service,
-					  .caller = rotating->request->caller,
-					  .name = rotating->args->name,
-					  .abandoned = rotating->request->deadline.abandoned };
-	int rc = esc_rotation_lock_take(&hold, err);
+int esc_rotation_job_run(struct esc_rotation_job *job) {
+	struct esc_service *service = job->request->service;
+	struct esc_err *err = job->request->err;
+	struct esc_rotation_lock lock = { .service = service,
+					  .caller = job->request->caller,
+					  .name = job->args->name,
+					  .abandoned = job->request->deadline.abandoned };
+	int rc = esc_rotation_lock_take(&lock, err);
 	if (rc < 0)
 		return rc;
-	rc = rotating->may_start ? rotating->may_start(rotating, err) : 0;
+	rc = job->may_start ? job->may_start(job, err) : 0;
 	if (rc == 0)
-		rc = run_round(rotating, &hold, rotating->args->paths, err);
-	if (rc == 0 && rotating->args->revokes)
-		rc = rotate_again(rotating, &hold, err);
-	esc_rotation_lock_release(&hold);
-	if (rotating->result->revision)
-		warn_of_tags(service, rotating);
-	return rc == 0 && rotating->request->arena->exhausted ? esc_fail_memory(err) : rc;
+		rc = run_round(job, &lock, job->args->paths, err);
+	if (rc == 0 && job->args->revokes)
+		rc = rotate_again(job, &lock, err);
+	esc_rotation_lock_release(&lock);
+	if (job->result->revision)
+		warn_of_tags(service, job);
+	return rc == 0 && job->request->arena->exhausted ? esc_fail_memory(err) : rc;
 }
 
 static int rotate(struct esc_request *request, const struct esc_rotate_args *args,
 		  struct esc_rotate_result *result) {
-	return esc_rotating_run(
-		&(struct esc_rotating){ .request = request, .args = args, .result = result });
+	return esc_rotation_job_run(
+		&(struct esc_rotation_job){ .request = request, .args = args, .result = result });
 }
 
 static void code_args(struct esc_codec *codec, struct esc_rotate_args *args) {

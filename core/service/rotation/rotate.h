@@ -21,18 +21,18 @@ struct esc_rotate_result {
 ESC_DECLARE_OP(esc_rotate_op, struct esc_rotate_args, struct esc_rotate_result);
 
 /* A rotation in progress. The scheduler makes one itself, to add its hooks. */
-struct esc_rotating {
+struct esc_rotation_job {
 	const struct esc_request *request; /* its deadline's `abandoned` ends the rotation */
 	const struct esc_rotate_args *args;
 	struct esc_rotate_result *result;
 
 	/* Each hook may be NULL. This one is asked once no other rotation is running, and anything
 	 * but 0 ends the rotation. */
-	int (*may_start)(struct esc_rotating *rotating, struct esc_err *err);
+	int (*may_start)(struct esc_rotation_job *job, struct esc_err *err);
 	/* Adds to the change that saves the new states. It sees the results. */
-	int (*finish)(struct esc_rotating *rotating, struct esc_transaction *transaction,
+	int (*finish)(struct esc_rotation_job *job, struct esc_transaction *transaction,
 		      struct esc_err *err);
 	void *context;
 };
 
-int esc_rotating_run(struct esc_rotating *rotating);
+int esc_rotation_job_run(struct esc_rotation_job *job);

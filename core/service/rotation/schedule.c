@@ -20,7 +20,7 @@ static int get_schedule(struct esc_request *request, const struct esc_schedule_a
 	if (rc != 0)
 		return rc;
 	const struct esc_record *record = held->content;
-	rc = esc_schedule_read(request->service->source, record, request->arena, ret,
+	rc = esc_schedule_read(request->service->repo, record, request->arena, ret,
 			       &(struct esc_metadata_item){ 0 }, err);
 	/* A reason may tell of rotate-only inputs. */
 	bool may_rotate = esc_policy_allows(&record->policy, caller, ESC_MAY_SAVE);
@@ -91,8 +91,8 @@ static int read_to_change(struct esc_transaction *transaction, const char *id,
 	const struct esc_record *record = transaction->record;
 	int rc = esc_authz_rights(record, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0)
-		rc = esc_schedule_read(transaction->service->source, record, transaction->arena,
-				       ret, ret_metadata, err);
+		rc = esc_schedule_read(transaction->service->repo, record, transaction->arena, ret,
+				       ret_metadata, err);
 	return rc == 0 && id ? check_id(record, ret, id, err) : rc;
 }
 
@@ -111,7 +111,7 @@ static int plan_pause(struct esc_transaction *transaction, void *context, struct
 		return rc;
 	schedule.next = args->pause ? 0 : schedule.timing.once;
 	if (!args->pause) {
-		schedule.set = transaction->mark;
+		schedule.set = transaction->stamp;
 		if (schedule.timing.cron)
 			rc = first_time(&schedule.timing, schedule.set.time, &schedule.next, err);
 	}
@@ -136,14 +136,14 @@ static void code_pause(struct esc_codec *codec, struct esc_pause_schedule_args *
 ESC_DEFINE_CHANGE(esc_pause_schedule_op, "pause-schedule", ESC_OP_ON_ENV, pause_schedule,
 		  code_pause);
 
-struct changing {
+struct schedule_change {
 	const struct esc_change_schedule_args *args;
 	const char *new_id;
 };
 
 static int plan_change(struct esc_transaction *transaction, void *context, struct esc_err *err) {
-	const struct changing *changing = context;
-	const struct esc_change_schedule_args *args = changing->args;
+	const struct schedule_change *schedule_change = context;
+	const struct esc_change_schedule_args *args = schedule_change->args;
 	const struct esc_record *record = transaction->record;
 	struct esc_schedule schedule;
 	struct esc_metadata_item metadata;
@@ -153,11 +153,11 @@ static int plan_change(struct esc_transaction *transaction, void *context, struc
 		return esc_fail(err, -EEXIST, "%s already has the schedule %s; edit or remove it",
 				record->name.text, schedule.id);
 	if (rc == 0 && args->timing)
-		rc = first_time(args->timing, transaction->mark.time, &next, err);
+		rc = first_time(args->timing, transaction->stamp.time, &next, err);
 	if (rc != 0)
 		return rc;
 
-	const char *id = args->id ? args->id : changing->new_id;
+	const char *id = args->id ? args->id : schedule_change->new_id;
 	const char *verb = !args->timing ? "remove" : args->id ? "edit" : "new";
 	audit(transaction, verb, id);
 	if (!args->timing)
@@ -166,7 +166,7 @@ static int plan_change(struct esc_transaction *transaction, void *context, struc
 	schedule.next = esc_schedule_is_paused(&schedule) ? 0 : next;
 	schedule.id = id;
 	schedule.timing = *args->timing;
-	schedule.set = transaction->mark;
+	schedule.set = transaction->stamp;
 	return esc_schedule_write(transaction, record, &schedule, metadata, err);
 }
 
@@ -179,7 +179,7 @@ static int change_schedule(struct esc_request *request, const struct esc_change_
 	int rc = args->id ? 0 : esc_uuid_random(request->arena, result, request->err);
 	return rc != 0 ? rc
 		       : esc_request_transact(request, &args->name, "schedule", plan_change,
-					      &(struct changing){ args, *result });
+					      &(struct schedule_change){ args, *result });
 }
 
 static void code_change(struct esc_codec *codec, struct esc_change_schedule_args *args) {

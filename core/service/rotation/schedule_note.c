@@ -6,11 +6,11 @@
 #include "core/service/rotation/cron.h"
 #include "core/service/runtime/note_json.h"
 
-#define NOTE_NAME ESC_STR("schedule")
+#define ITEM_NAME ESC_STR("schedule")
 #define AUTHOR "author"
 #define FAR_AHEAD (ESC_SECOND * 24 * 3600)
 /* A host that lacks the author cannot tell their groups, so it lets the others go first. */
-#define STRANGER_DELAY (300 * ESC_SECOND)
+#define UNKNOWN_AUTHOR_DELAY (300 * ESC_SECOND)
 
 static int fail_damaged(const struct esc_metadata_item *metadata, struct esc_err *err) {
 	return esc_fail(err, -EIO, "the store's note %s is damaged", ESC_QUOTE(metadata->name));
@@ -24,7 +24,7 @@ static int read_author(const struct esc_metadata_item *metadata, const json_t *j
 
 int esc_schedule_spell_author(struct esc_metadata_item *metadata, struct esc_arena *arena,
 			      struct esc_err *err) {
-	if (!esc_str_eq(metadata->name, NOTE_NAME) &&
+	if (!esc_str_eq(metadata->name, ITEM_NAME) &&
 	    !esc_str_starts(metadata->name, ESC_DUE_ENTRY_PREFIX))
 		return 0;
 	json_auto_t *json = esc_metadata_decode(metadata);
@@ -37,7 +37,7 @@ int esc_schedule_spell_author(struct esc_metadata_item *metadata, struct esc_are
 static int put(struct esc_transaction *transaction, const struct esc_record *record,
 	       struct esc_metadata_item metadata, const json_t *json, struct esc_err *err) {
 	metadata.value = esc_metadata_encode(transaction->arena, json);
-	int rc = transaction->service->source->is_shared
+	int rc = transaction->service->repo->is_shared
 			 ? esc_schedule_spell_author(&metadata, transaction->arena, err)
 			 : 0;
 	esc_transaction_put_metadata(transaction, record, metadata);
@@ -73,8 +73,8 @@ int esc_due_entry_read(const struct esc_metadata_item *metadata, struct esc_due_
 	if (rc < 0)
 		return rc;
 	ret->due = due;
-	if (esc_unmapped_id_name(ret->author) && due < INT64_MAX - STRANGER_DELAY)
-		ret->due += STRANGER_DELAY;
+	if (esc_unmapped_id_name(ret->author) && due < INT64_MAX - UNKNOWN_AUTHOR_DELAY)
+		ret->due += UNKNOWN_AUTHOR_DELAY;
 	return correct_due(cron, written, &ret->due, err);
 }
 
@@ -98,11 +98,11 @@ static bool read_runs(const json_t *runs, struct esc_arena *arena, struct esc_sc
 	return true;
 }
 
-int esc_schedule_read(struct esc_repository *source, const struct esc_record *record,
+int esc_schedule_read(struct esc_repository *repo, const struct esc_record *record,
 		      struct esc_arena *arena, struct esc_schedule *ret,
 		      struct esc_metadata_item *ret_metadata, struct esc_err *err) {
 	*ret = (struct esc_schedule){ 0 };
-	int rc = source->ops->metadata(source, record, NOTE_NAME, arena, ret_metadata, err);
+	int rc = repo->ops->metadata(repo, record, ITEM_NAME, arena, ret_metadata, err);
 	if (rc != 0 || !ret_metadata->version)
 		return rc;
 	json_auto_t *json = esc_metadata_decode(ret_metadata);
@@ -155,7 +155,7 @@ static int write_due_entry(struct esc_transaction *transaction, const struct esc
 	json_auto_t *json = json_pack(
 		"{ss so sI sI ss*}", "env", record->name.text, AUTHOR,
 		esc_owner_json(schedule->set.uid), "due", (json_int_t)schedule->next, "written",
-		(json_int_t)transaction->mark.time, "cron", schedule->timing.cron);
+		(json_int_t)transaction->stamp.time, "cron", schedule->timing.cron);
 	return put(transaction, NULL, metadata, json, err);
 }
 

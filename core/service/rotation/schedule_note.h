@@ -46,7 +46,7 @@ int esc_due_entry_read(const struct esc_metadata_item *metadata, struct esc_due_
 		       struct esc_err *err);
 struct esc_str esc_due_entry_name(struct esc_arena *arena, const struct esc_id *id);
 
-int esc_schedule_read(struct esc_repository *source, const struct esc_record *record,
+int esc_schedule_read(struct esc_repository *repo, const struct esc_record *record,
 		      struct esc_arena *arena, struct esc_schedule *ret,
 		      struct esc_metadata_item *ret_metadata, struct esc_err *err);
 /* Stores it over the note that was read, with its alarm. One with no id is removed. */

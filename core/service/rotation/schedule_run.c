@@ -40,25 +40,25 @@ static int find_author(uid_t uid, struct esc_arena *arena, struct esc_caller *re
 /* ESC_SCHEDULE_CHANGED if it has changed. */
 static int read_due_entry(const struct run *run, struct esc_arena *arena,
 			  struct esc_metadata_item *ret, struct esc_err *err) {
-	struct esc_repository *source = run->service->source;
-	int rc = source->ops->metadata(source, NULL, esc_due_entry_name(arena, &run->due_entry->id),
-				       arena, ret, err);
+	struct esc_repository *repo = run->service->repo;
+	int rc = repo->ops->metadata(repo, NULL, esc_due_entry_name(arena, &run->due_entry->id),
+				     arena, ret, err);
 	return rc == 0 && ret->version != run->due_entry->version ? ESC_SCHEDULE_CHANGED : rc;
 }
 
 /* Whatever its author may do by now. -ENOENT, with no message, if it is gone. */
 static int read_environment(const struct run *run, struct esc_arena *arena, struct esc_record *ret,
 			    struct esc_err *err) {
-	struct esc_repository *source = run->service->source;
-	int rc = source->ops->record(source, &run->due_entry->name, arena, ret, err);
+	struct esc_repository *repo = run->service->repo;
+	int rc = repo->ops->record(repo, &run->due_entry->name, arena, ret, err);
 	return rc == 0 && !(ret->exists && esc_id_eq(&ret->id, &run->due_entry->id)) ? -ENOENT : rc;
 }
 
-static int check_still_due(struct esc_rotating *rotating, struct esc_err *err) {
-	int rc = read_due_entry(rotating->context, rotating->request->arena,
-				&(struct esc_metadata_item){ 0 }, err);
+static int check_still_due(struct esc_rotation_job *job, struct esc_err *err) {
+	int rc = read_due_entry(job->context, job->request->arena, &(struct esc_metadata_item){ 0 },
+				err);
 	return rc != 0 ? rc
-		       : read_environment(rotating->context, rotating->request->arena,
+		       : read_environment(job->context, job->request->arena,
 					  &(struct esc_record){ 0 }, err);
 }
 
@@ -73,7 +73,7 @@ static const char *shortened(struct esc_arena *arena, const char *failure) {
 static int add_to_history(const struct run *run, struct esc_transaction *transaction,
 			  const struct esc_record *record, uint32_t revision, struct esc_err *err) {
 	struct esc_arena *arena = transaction->arena;
-	int64_t now = transaction->mark.time;
+	int64_t now = transaction->stamp.time;
 	struct esc_schedule_run done = { .id = NULL,
 					 .time = now,
 					 .revision = revision,
@@ -82,7 +82,7 @@ static int add_to_history(const struct run *run, struct esc_transaction *transac
 							    : NULL };
 	struct esc_schedule schedule;
 	struct esc_metadata_item metadata;
-	int rc = esc_schedule_read(run->service->source, record, arena, &schedule, &metadata, err);
+	int rc = esc_schedule_read(run->service->repo, record, arena, &schedule, &metadata, err);
 	if (rc != 0 || !schedule.id)
 		return rc;
 	rc = read_due_entry(run, arena, &(struct esc_metadata_item){ 0 }, err);
@@ -99,17 +99,16 @@ static int add_to_history(const struct run *run, struct esc_transaction *transac
 	return rc != 0 ? rc : esc_schedule_write(transaction, record, &schedule, metadata, err);
 }
 
-static int finish(struct esc_rotating *rotating, struct esc_transaction *transaction,
+static int finish(struct esc_rotation_job *job, struct esc_transaction *transaction,
 		  struct esc_err *err) {
-	struct run *run = rotating->context;
+	struct run *run = job->context;
 	esc_err_clear(&run->failure);
-	for (size_t i = 0; i < rotating->result->count && !run->failure.msg[0]; i++)
-		if (rotating->result->items[i].failure)
+	for (size_t i = 0; i < job->result->count && !run->failure.msg[0]; i++)
+		if (job->result->items[i].failure)
 			esc_err_prefix(&run->failure, "%s: %s",
-				       ESC_QUOTE(rotating->result->items[i].path),
-				       rotating->result->items[i].failure);
-	return add_to_history(run, transaction, transaction->record, rotating->result->revision,
-			      err);
+				       ESC_QUOTE(job->result->items[i].path),
+				       job->result->items[i].failure);
+	return add_to_history(run, transaction, transaction->record, job->result->revision, err);
 }
 
 /* For a run that did not get as far as its rotators. */
@@ -152,14 +151,14 @@ int esc_schedule_run(struct esc_service *service, const struct esc_due_entry *du
 					     .diagnostics = &diagnostics,
 					     .deadline.abandoned = abandoned,
 					     .err = &cause };
-	struct esc_rotating rotating = { .request = &request,
-					 .args = &(
-						 struct esc_rotate_args){ .name = due_entry->name },
-					 .result = &(struct esc_rotate_result){ 0 },
-					 .may_start = check_still_due,
-					 .finish = finish,
-					 .context = &run };
-	rc = esc_rotating_run(&rotating);
+	struct esc_rotation_job job = { .request = &request,
+					.args = &(
+						struct esc_rotate_args){ .name = due_entry->name },
+					.result = &(struct esc_rotate_result){ 0 },
+					.may_start = check_still_due,
+					.finish = finish,
+					.context = &run };
+	rc = esc_rotation_job_run(&job);
 	if (rc == ESC_SCHEDULE_CHANGED || (rc < 0 && *abandoned))
 		return 0;
 	bool is_rotators = rc == 0;

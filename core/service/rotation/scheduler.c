@@ -40,8 +40,8 @@ static void forget_all(struct esc_scheduler *scheduler) {
 }
 
 /* One that is damaged is reported, and holds up no other. */
-static int take_in(struct esc_scheduler *scheduler, const struct esc_metadata_item *metadata,
-		   struct esc_err *err) {
+static int update_entry(struct esc_scheduler *scheduler, const struct esc_metadata_item *metadata,
+			struct esc_err *err) {
 	struct entry *entry = esc_map_get(&scheduler->entries, metadata->name);
 	esc_map_remove(&scheduler->entries, metadata->name);
 	free(entry);
@@ -66,18 +66,18 @@ static int take_in(struct esc_scheduler *scheduler, const struct esc_metadata_it
 }
 
 static int catch_up(struct esc_scheduler *scheduler, struct esc_err *err) {
-	struct esc_repository *source = scheduler->service->source;
+	struct esc_repository *repo = scheduler->service->repo;
 	ESC_ARENA(arena);
 	struct esc_changes changes;
 	struct esc_metadata_items changed = { 0 };
-	int rc = source->ops->changes(source, scheduler->position, &arena, &changes, err);
+	int rc = repo->ops->changes(repo, scheduler->position, &arena, &changes, err);
 	if (rc != 0)
 		return rc;
 	if (changes.everything || !scheduler->is_loaded) {
 		forget_all(scheduler);
 		changes.metadata_items.count = 0;
-		rc = source->ops->metadata_items(source, NULL, ESC_STR(ESC_DUE_ENTRY_PREFIX),
-						 &arena, &changed, err);
+		rc = repo->ops->metadata_items(repo, NULL, ESC_STR(ESC_DUE_ENTRY_PREFIX), &arena,
+					       &changed, err);
 	}
 	if (changed.lacks_damaged) {
 		esc_service_report(scheduler->service, err);
@@ -85,15 +85,15 @@ static int catch_up(struct esc_scheduler *scheduler, struct esc_err *err) {
 		rc = 0;
 	}
 	for (size_t i = 0; rc == 0 && i < changed.count; i++)
-		rc = take_in(scheduler, &changed.items[i], err);
+		rc = update_entry(scheduler, &changed.items[i], err);
 	for (size_t i = 0; rc == 0 && i < changes.metadata_items.count; i++) {
 		struct esc_metadata_item metadata;
 		if (!esc_str_starts(changes.metadata_items.items[i], ESC_DUE_ENTRY_PREFIX))
 			continue;
-		rc = source->ops->metadata(source, NULL, changes.metadata_items.items[i], &arena,
-					   &metadata, err);
+		rc = repo->ops->metadata(repo, NULL, changes.metadata_items.items[i], &arena,
+					 &metadata, err);
 		if (rc == 0)
-			rc = take_in(scheduler, &metadata, err);
+			rc = update_entry(scheduler, &metadata, err);
 	}
 	scheduler->position = changes.position;
 	scheduler->is_loaded = rc == 0;
@@ -167,7 +167,7 @@ int esc_scheduler_start(struct esc_service *service, struct esc_scheduler **ret,
 			 ? esc_fail_errno(err, "cannot make a descriptor")
 			 : esc_service_watch(service, err);
 	scheduler->changes = rc;
-	const struct esc_service_options options = { .source = service->source,
+	const struct esc_service_options options = { .repo = service->repo,
 						     .providers = service->providers,
 						     .report = service->report,
 						     .issuer = service->issuer };

@@ -51,8 +51,8 @@ struct esc_backend_ops {
 			struct esc_arena *arena, struct esc_names *ret, struct esc_err *err);
 	int (*history)(struct esc_service *service, const struct esc_record *record,
 		       struct esc_arena *arena, struct esc_history *ret, struct esc_err *err);
-	int (*draft)(struct esc_service *service, struct esc_record *record,
-		     struct esc_arena *arena, struct esc_err *err);
+	int (*init_record)(struct esc_service *service, struct esc_record *record,
+			   struct esc_arena *arena, struct esc_err *err);
 	/* A revision's text as it is stored, or with its secrets in clear. */
 	int (*definition)(const struct esc_revision *revision, bool decrypt,
 			  struct esc_arena *arena, struct esc_str *ret, struct esc_err *err);

@@ -26,7 +26,7 @@ struct esc_listener {
 
 struct esc_service {
 	/* These are as in struct esc_service_options. */
-	struct esc_repository *source;
+	struct esc_repository *repo;
 	const struct esc_backend *backend;
 	struct esc_providers providers;
 	const char *issuer, *loss_directory;

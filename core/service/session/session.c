@@ -106,7 +106,7 @@ static int audit_read(struct esc_service *service, const struct esc_caller *call
 	return esc_audit_outcome(service, caller, &event, outcome, err);
 }
 
-static void let_go(void *session) {
+static void release_cleanup(void *session) {
 	esc_session_release(&(struct esc_session *){ session });
 }
 
@@ -132,7 +132,7 @@ static int read_session(struct esc_request *request, const struct esc_read_sessi
 	rc = audit_read(service, caller, session, reading, rc, err);
 	if (rc != 0)
 		return rc;
-	if (!esc_arena_add_cleanup(reading->arena, session, let_go))
+	if (!esc_arena_add_cleanup(reading->arena, session, release_cleanup))
 		return esc_fail_memory(err);
 	session = NULL;
 	*ret = value;

@@ -133,8 +133,8 @@ static bool exceeds(struct esc_session_usage usage, struct esc_session_usage bou
 }
 
 /* Who has the most of what there is too much of, and a session to lose. NULL if no one has. */
-static struct user *greediest(const struct esc_sessions *sessions,
-			      const struct esc_session *spared) {
+static struct user *largest_user(const struct esc_sessions *sessions,
+				 const struct esc_session *spared) {
 	bool by_count = sessions->usage.count > sessions->bounds.of_all.count;
 	struct user *found = NULL;
 	size_t cursor = 0, most = 0;
@@ -153,7 +153,7 @@ static void make_room(struct esc_sessions *sessions, struct user *user,
 	while (user->oldest != spared && exceeds(user->usage, sessions->bounds.of_user))
 		drop(sessions, user, user->oldest, dropped);
 	while (exceeds(sessions->usage, sessions->bounds.of_all) &&
-	       (user = greediest(sessions, spared)))
+	       (user = largest_user(sessions, spared)))
 		drop(sessions, user, user->oldest, dropped);
 }
 

@@ -34,7 +34,7 @@ int esc_service_new(const struct esc_service_options *options, struct esc_servic
 	if (!service)
 		return esc_fail_memory(err);
 	*service = (struct esc_service){
-		.source = options->source,
+		.repo = options->repo,
 		.backend = options->backend ? options->backend : &esc_local_backend,
 		.providers = options->providers,
 		.leases = esc_leases_new(options->leases,

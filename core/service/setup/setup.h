@@ -5,7 +5,7 @@
 #include "core/service/runtime/service.h"
 
 struct esc_service_options {
-	struct esc_repository *source;
+	struct esc_repository *repo;
 	/* NULL for the local one. With a remote one, only the tree, subscriptions, changes of
 	 * access and the audit log work. */
 	const struct esc_backend *backend;

@@ -37,10 +37,10 @@ static int check_args(const struct esc_new_token_args *args, struct esc_err *err
 	return 0;
 }
 
-static bool was_vouched(const struct esc_token_record *stub, const char *group) {
-	for (size_t i = 0; stub && i < stub->group_count; i++)
-		if (strcmp(stub->groups[i].name, group) == 0)
-			return stub->groups[i].membership == ESC_VOUCHED;
+static bool was_vouched(const struct esc_token_record *token, const char *group) {
+	for (size_t i = 0; token && i < token->group_count; i++)
+		if (strcmp(token->groups[i].name, group) == 0)
+			return token->groups[i].membership == ESC_VOUCHED;
 	return false;
 }
 
@@ -66,7 +66,7 @@ static int find_groups(const struct esc_transaction *transaction, uid_t uid,
 }
 
 static int choose_groups(struct esc_transaction *transaction, const struct issue *issue,
-			 const struct esc_token_record *parent, struct esc_token_record *stub,
+			 const struct esc_token_record *parent, struct esc_token_record *token,
 			 struct esc_err *err) {
 	struct esc_arena *arena = transaction->arena;
 	const struct esc_caller *caller = transaction->caller;
@@ -91,14 +91,14 @@ static int choose_groups(struct esc_transaction *transaction, const struct issue
 					esc_user_phrase(caller->uid).text, ESC_QUOTE_TEXT(name));
 		bool is_vouched =
 			esc_gids_have(listed, gid) || (is_own && was_vouched(parent, name));
-		ESC_APPEND(arena, stub->groups, stub->group_count,
+		ESC_APPEND(arena, token->groups, token->group_count,
 			   (struct esc_token_group){ name, is_vouched ? ESC_VOUCHED : ESC_GIVEN });
 	}
 	for (size_t i = 0; is_own && caller->bearer && i < caller->bearer->withheld_count; i++)
 		esc_gids_add(&own, caller->bearer->withheld[i], arena);
 	for (size_t i = 0; i < own.count; i++)
 		if (!esc_gids_have(chosen, own.items[i]))
-			ESC_APPEND(arena, stub->groups, stub->group_count,
+			ESC_APPEND(arena, token->groups, token->group_count,
 				   (struct esc_token_group){ group_name(own.items[i], arena),
 							     ESC_WITHHELD });
 	return 0;
@@ -127,34 +127,34 @@ static int check_issuer(const struct esc_transaction *transaction, const struct 
 	return rc;
 }
 
-static int check_room(const struct esc_token_list *roll, const struct esc_token_record *stub,
+static int check_room(const struct esc_token_list *list, const struct esc_token_record *token,
 		      struct esc_err *err) {
 	size_t count = 0, stored = 0;
-	for (size_t i = 0; i < roll->count; i++) {
-		if (roll->stubs[i].id && strcmp(roll->stubs[i].name, stub->name) == 0)
-			return esc_fail(err, -EEXIST, "%s has a token named %s already", stub->user,
-					stub->name);
-		count += roll->stubs[i].id && roll->stubs[i].expires > stub->issued;
-		stored += roll->stubs[i].id != NULL;
+	for (size_t i = 0; i < list->count; i++) {
+		if (list->tokens[i].id && strcmp(list->tokens[i].name, token->name) == 0)
+			return esc_fail(err, -EEXIST, "%s has a token named %s already",
+					token->user, token->name);
+		count += list->tokens[i].id && list->tokens[i].expires > token->issued;
+		stored += list->tokens[i].id != NULL;
 	}
 	/* Expired ones stay while the clock is in doubt, but the note has only so much room. */
 	if (count < ESC_TOKENS_PER_USER_MAX && stored < (size_t)2 * ESC_TOKENS_PER_USER_MAX)
 		return 0;
 	return esc_fail(err, -EDQUOT, "%s has %d tokens, which is the limit; remove one",
-			stub->user, ESC_TOKENS_PER_USER_MAX);
+			token->user, ESC_TOKENS_PER_USER_MAX);
 }
 
 static int plan_issue(struct esc_transaction *transaction, void *context, struct esc_err *err) {
 	const struct issue *issue = context;
-	ESC_TOKEN_CHAIN(lineage);
-	int rc = check_issuer(transaction, issue, &lineage, err);
+	ESC_TOKEN_CHAIN(chain);
+	int rc = check_issuer(transaction, issue, &chain, err);
 	if (rc != 0)
 		return rc;
-	const struct esc_token_record *parent = lineage.count ? lineage.stubs[0] : NULL;
+	const struct esc_token_record *parent = chain.count ? chain.tokens[0] : NULL;
 	struct esc_user_name issuer = esc_account_export(ESC_USER, transaction->caller->uid);
-	int64_t now = transaction->mark.time,
+	int64_t now = transaction->stamp.time,
 		term = issue->args->lifetime ? issue->args->lifetime : ESC_TOKEN_TERM_DEFAULT;
-	struct esc_token_record stub = {
+	struct esc_token_record token = {
 		.id = issue->id.text,
 		.name = issue->args->name,
 		.user = issue->user.text,
@@ -166,21 +166,21 @@ static int plan_issue(struct esc_transaction *transaction, void *context, struct
 		.uid = issue->uid,
 		.has_no_account = esc_unmapped_id_name(issue->uid) != NULL,
 	};
-	struct esc_token_list roll;
-	rc = choose_groups(transaction, issue, parent, &stub, err);
+	struct esc_token_list list;
+	rc = choose_groups(transaction, issue, parent, &token, err);
 	if (rc == 0)
-		rc = esc_token_list_read(transaction->service, stub.id, transaction->arena, &roll,
+		rc = esc_token_list_read(transaction->service, token.id, transaction->arena, &list,
 					 err);
 	if (rc != 0)
 		return rc;
-	rc = esc_token_list_prune(&roll, stub.name, transaction, err);
+	rc = esc_token_list_prune(&list, token.name, transaction, err);
 	if (rc >= 0)
-		rc = check_room(&roll, &stub, err);
+		rc = check_room(&list, &token, err);
 	if (rc != 0)
 		return rc;
-	ESC_APPEND(transaction->arena, roll.stubs, roll.count, stub);
-	esc_token_list_store(&roll, transaction);
-	esc_token_record_audit(&stub, transaction->kind, transaction);
+	ESC_APPEND(transaction->arena, list.tokens, list.count, token);
+	esc_token_list_store(&list, transaction);
+	esc_token_record_audit(&token, transaction->kind, transaction);
 	return 0;
 }
 
@@ -193,7 +193,7 @@ static int issue_token(struct esc_request *request, const struct esc_new_token_a
 	struct esc_str text;
 	int rc = check_args(args, request->err);
 	if (rc == 0)
-		rc = esc_token_draw(issue.user.text, request->arena, &text, request->err);
+		rc = esc_token_generate(issue.user.text, request->arena, &text, request->err);
 	if (rc != 0)
 		return rc;
 	esc_token_identify(text, &issue.id);

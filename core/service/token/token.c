@@ -7,39 +7,41 @@
 static const struct esc_name top;
 
 /* The tokens of a damaged roll cannot log in, and must not hold up everyone else's. */
-static int read_sound_rolls(struct esc_service *service, struct esc_arena *arena,
-			    struct esc_token_list **ret, size_t *ret_count, struct esc_err *damage,
-			    struct esc_err *err) {
+static int read_undamaged_lists(struct esc_service *service, struct esc_arena *arena,
+				struct esc_token_list **ret, size_t *ret_count,
+				struct esc_err *damage, struct esc_err *err) {
 	int rc = esc_token_lists_read(service, arena, ret, ret_count, err);
 	return rc == ESC_INCOMPLETE ? esc_damage_defer(rc, damage, err) : rc;
 }
 
-static int describe(const struct esc_service *service, const struct esc_token_record *stub,
+static int describe(const struct esc_service *service, const struct esc_token_record *token_record,
 		    struct esc_arena *arena, struct esc_token *token, struct esc_err *err) {
-	int rc = esc_token_record_account(service, ESC_USER, stub->issuer, &token->issued.uid, err);
-	for (size_t i = 0; rc == 0 && i < stub->group_count; i++) {
-		if (stub->groups[i].membership == ESC_WITHHELD)
+	int rc = esc_token_record_account(service, ESC_USER, token_record->issuer,
+					  &token->issued.uid, err);
+	for (size_t i = 0; rc == 0 && i < token_record->group_count; i++) {
+		if (token_record->groups[i].membership == ESC_WITHHELD)
 			continue;
 		gid_t gid = 0;
-		rc = esc_token_record_account(service, ESC_GROUP, stub->groups[i].name, &gid, err);
+		rc = esc_token_record_account(service, ESC_GROUP, token_record->groups[i].name,
+					      &gid, err);
 		ESC_APPEND(arena, token->groups, token->group_count, gid);
 	}
 	return rc;
 }
 
 /* Adds it if it is in force. With a uid, only if it is that user's. */
-static int add_token(struct esc_service *service, const struct esc_token_record *stub,
+static int add_token(struct esc_service *service, const struct esc_token_record *token_record,
 		     const uid_t *uid, struct esc_arena *arena, struct esc_tokens *tokens,
 		     struct esc_err *err) {
-	struct esc_token token = { .name = stub->name,
-				   .issued.time = stub->issued,
-				   .expires = stub->expires };
-	int rc = esc_token_record_is_in_force(service, stub, &token.uid, err);
+	struct esc_token token = { .name = token_record->name,
+				   .issued.time = token_record->issued,
+				   .expires = token_record->expires };
+	int rc = esc_token_record_is_in_force(service, token_record, &token.uid, err);
 	if (rc == 0)
-		esc_token_record_end_if_orphaned(service, stub);
+		esc_token_record_end_if_orphaned(service, token_record);
 	if (rc <= 0 || (uid && token.uid != *uid))
 		return ESC_MIN(rc, 0);
-	rc = describe(service, stub, arena, &token, err);
+	rc = describe(service, token_record, arena, &token, err);
 	ESC_APPEND(arena, tokens->items, tokens->count, token);
 	return rc;
 }
@@ -62,10 +64,10 @@ static int list_tokens(struct esc_request *request, const struct esc_none *args,
 	if (rc != 0)
 		return rc;
 	struct esc_tokens tokens = { 0 };
-	struct esc_token_list *rolls = NULL;
+	struct esc_token_list *lists = NULL;
 	size_t count = 0;
 	struct esc_err damage = { 0 };
-	rc = read_sound_rolls(service, arena, &rolls, &count, &damage, err);
+	rc = read_undamaged_lists(service, arena, &lists, &count, &damage, err);
 	const uid_t *only = esc_authz_owns_store(service, caller) ? NULL : &caller->uid;
 	if (only && damage.msg[0]) { /* another user's damage takes nothing from this list */
 		esc_err_clear(&damage);
@@ -73,9 +75,9 @@ static int list_tokens(struct esc_request *request, const struct esc_none *args,
 						  arena, &(struct esc_token_list){ 0 }, &damage);
 	}
 	for (size_t r = 0; r < count; r++)
-		for (size_t i = 0; rc == 0 && i < rolls[r].count; i++)
+		for (size_t i = 0; rc == 0 && i < lists[r].count; i++)
 			rc = esc_damage_defer(
-				add_token(service, &rolls[r].stubs[i], only, arena, &tokens, err),
+				add_token(service, &lists[r].tokens[i], only, arena, &tokens, err),
 				&damage, err);
 	if (rc != 0 || arena->exhausted)
 		return rc != 0 ? rc : esc_fail_memory(err);
@@ -111,14 +113,15 @@ struct removal {
 
 /* Returns 1, 0 or -errno. The store's owner can mean another host's user by its number. */
 static int is_meant(const struct esc_transaction *transaction, const struct removal *removal,
-		    const struct esc_token_record *stub, struct esc_err *err) {
+		    const struct esc_token_record *token_record, struct esc_err *err) {
 	uid_t uid = 0;
-	if (strcmp(stub->name, removal->name) != 0)
+	if (strcmp(token_record->name, removal->name) != 0)
 		return 0;
 	if (removal->uid != transaction->caller->uid &&
-	    esc_str_to_u32(esc_str_of(stub->user), &uid) && uid == removal->uid)
+	    esc_str_to_u32(esc_str_of(token_record->user), &uid) && uid == removal->uid)
 		return 1;
-	int rc = esc_token_record_account(transaction->service, ESC_USER, stub->user, &uid, err);
+	int rc = esc_token_record_account(transaction->service, ESC_USER, token_record->user, &uid,
+					  err);
 	return rc < 0 ? rc : uid == removal->uid;
 }
 
@@ -130,22 +133,22 @@ static int plan_removal(struct esc_transaction *transaction, void *context, stru
 		return esc_fail(err, -EPERM,
 				"permission denied: only root or the store's owner may remove "
 				"another user's token");
-	struct esc_token_list *rolls = NULL;
+	struct esc_token_list *lists = NULL;
 	size_t count = 0;
 	struct esc_err damage = { 0 };
-	int rc = read_sound_rolls(transaction->service, transaction->arena, &rolls, &count, &damage,
-				  err);
+	int rc = read_undamaged_lists(transaction->service, transaction->arena, &lists, &count,
+				      &damage, err);
 	for (size_t r = 0; r < count; r++)
-		for (size_t i = 0; i < rolls[r].count; i++) {
-			struct esc_token_record *stub = &rolls[r].stubs[i];
-			int meant = is_meant(transaction, removal, stub, err);
+		for (size_t i = 0; i < lists[r].count; i++) {
+			struct esc_token_record *token_record = &lists[r].tokens[i];
+			int meant = is_meant(transaction, removal, token_record, err);
 			if (meant < 0)
 				return meant;
 			if (!meant)
 				continue;
-			stub->id = NULL;
-			esc_token_list_store(&rolls[r], transaction);
-			esc_token_record_audit(stub, transaction->kind, transaction);
+			token_record->id = NULL;
+			esc_token_list_store(&lists[r], transaction);
+			esc_token_record_audit(token_record, transaction->kind, transaction);
 		}
 	if (rc != 0 || transaction->change.count)
 		return rc;
@@ -172,13 +175,13 @@ ESC_DEFINE_CHANGE(esc_remove_token_op, "remove-token", 0, remove_token, code_rem
 
 int esc_tokens_sweep(struct esc_service *service, struct esc_err *err) {
 	ESC_ARENA(arena);
-	struct esc_token_list *rolls = NULL;
+	struct esc_token_list *lists = NULL;
 	size_t count = 0;
-	int rc = read_sound_rolls(service, &arena, &rolls, &count, &(struct esc_err){ 0 }, err);
+	int rc = read_undamaged_lists(service, &arena, &lists, &count, &(struct esc_err){ 0 }, err);
 	if (rc < 0)
 		return esc_fail(err, rc, "tokens that have ended are being kept");
 	for (size_t i = 0; rc == 0 && i < count; i++)
-		if (rolls[i].count)
-			rc = esc_token_list_sweep(service, rolls[i].stubs[0].id, err);
+		if (lists[i].count)
+			rc = esc_token_list_sweep(service, lists[i].tokens[0].id, err);
 	return rc;
 }

@@ -8,7 +8,7 @@
 #include "core/service/runtime/note_json.h"
 
 /* No name in the tree has a colon, so the cache can tell them apart. */
-#define NOTE_PREFIX "token:"
+#define ITEM_PREFIX "token:"
 
 enum {
 	PREFIX_BYTES = sizeof(ESC_TOKEN_PREFIX) - 1,
@@ -17,13 +17,13 @@ enum {
 	ID_DIGITS = sizeof(struct esc_token_id) - 1,
 };
 
-struct note_name {
-	char text[sizeof(NOTE_PREFIX) + NUMBER_DIGITS];
+struct item_name {
+	char text[sizeof(ITEM_PREFIX) + NUMBER_DIGITS];
 };
 
-static struct note_name note_of(const char *id) {
-	struct note_name name = { NOTE_PREFIX };
-	memcpy(name.text + strlen(NOTE_PREFIX), id, NUMBER_DIGITS);
+static struct item_name item_name_of(const char *id) {
+	struct item_name name = { ITEM_PREFIX };
+	memcpy(name.text + strlen(ITEM_PREFIX), id, NUMBER_DIGITS);
 	return name;
 }
 
@@ -32,8 +32,8 @@ static void write_number(const char *user, char *text) {
 	esc_hex(number.bytes, NUMBER_DIGITS / 2, text);
 }
 
-int esc_token_draw(const char *user, struct esc_arena *arena, struct esc_str *ret,
-		   struct esc_err *err) {
+int esc_token_generate(const char *user, struct esc_arena *arena, struct esc_str *ret,
+		       struct esc_err *err) {
 	char *text = esc_arena_chars(arena, ESC_TOKEN_BYTES);
 	unsigned char *random = ESC_NEW(arena, unsigned char, RANDOM_BYTES);
 	if (!text || !random)
@@ -62,24 +62,25 @@ static void keep(struct esc_arena *arena, const char **text) {
 	*text = esc_arena_copy(arena, esc_str_of(*text)).ptr;
 }
 
-static bool decode_stub(json_t *json, struct esc_arena *arena, struct esc_token_record *stub) {
+static bool decode_token(json_t *json, struct esc_arena *arena, struct esc_token_record *token) {
 	json_int_t issued, expires, uid = 0;
 	json_t *groups;
-	stub->host = "";
-	if (json_unpack(json, "{ss ss ss ss ss sI sI so s?s s?I}", "id", &stub->id, "name",
-			&stub->name, "user", &stub->user, "issuer", &stub->issuer, "parent",
-			&stub->parent, "issued", &issued, "expires", &expires, "groups", &groups,
-			"host", &stub->host, "uid", &uid) < 0 ||
-	    strlen(stub->id) != ID_DIGITS || (*stub->parent && strlen(stub->parent) != ID_DIGITS))
+	token->host = "";
+	if (json_unpack(json, "{ss ss ss ss ss sI sI so s?s s?I}", "id", &token->id, "name",
+			&token->name, "user", &token->user, "issuer", &token->issuer, "parent",
+			&token->parent, "issued", &issued, "expires", &expires, "groups", &groups,
+			"host", &token->host, "uid", &uid) < 0 ||
+	    strlen(token->id) != ID_DIGITS ||
+	    (*token->parent && strlen(token->parent) != ID_DIGITS))
 		return false;
-	const char **texts[] = { &stub->id,     &stub->name,   &stub->user,
-				 &stub->issuer, &stub->parent, &stub->host };
+	const char **texts[] = { &token->id,     &token->name,   &token->user,
+				 &token->issuer, &token->parent, &token->host };
 	for (size_t i = 0; i < ESC_COUNT(texts); i++)
 		keep(arena, texts[i]);
-	stub->issued = issued;
-	stub->expires = expires;
-	stub->uid = (uid_t)uid;
-	stub->has_no_account = json_is_true(json_object_get(json, "no_account"));
+	token->issued = issued;
+	token->expires = expires;
+	token->uid = (uid_t)uid;
+	token->has_no_account = json_is_true(json_object_get(json, "no_account"));
 	for (size_t i = 0; i < json_array_size(groups); i++) {
 		struct esc_token_group group;
 		int membership;
@@ -88,7 +89,7 @@ static bool decode_stub(json_t *json, struct esc_arena *arena, struct esc_token_
 			return false;
 		keep(arena, &group.name);
 		group.membership = (enum esc_membership)membership;
-		ESC_APPEND(arena, stub->groups, stub->group_count, group);
+		ESC_APPEND(arena, token->groups, token->group_count, group);
 	}
 	return true;
 }
@@ -99,9 +100,9 @@ static int decode(struct esc_metadata_item metadata, struct esc_arena *arena,
 	json_auto_t *json = esc_metadata_decode(&metadata);
 	bool is_sound = !metadata.version || json_is_array(json);
 	for (size_t i = 0; is_sound && i < json_array_size(json); i++) {
-		struct esc_token_record stub = { 0 };
-		is_sound = decode_stub(json_array_get(json, i), arena, &stub);
-		ESC_APPEND(arena, ret->stubs, ret->count, stub);
+		struct esc_token_record token = { 0 };
+		is_sound = decode_token(json_array_get(json, i), arena, &token);
+		ESC_APPEND(arena, ret->tokens, ret->count, token);
 	}
 	if (arena->exhausted)
 		return esc_fail_memory(err);
@@ -111,8 +112,8 @@ static int decode(struct esc_metadata_item metadata, struct esc_arena *arena,
 int esc_token_list_read(struct esc_service *service, const char *id, struct esc_arena *arena,
 			struct esc_token_list *ret, struct esc_err *err) {
 	struct esc_metadata_item metadata;
-	int rc = service->source->ops->metadata(service->source, NULL, esc_str_of(note_of(id).text),
-						arena, &metadata, err);
+	int rc = service->repo->ops->metadata(
+		service->repo, NULL, esc_str_of(item_name_of(id).text), arena, &metadata, err);
 	return rc != 0 ? rc : decode(metadata, arena, ret, err);
 }
 
@@ -127,47 +128,47 @@ int esc_token_list_read_by_user(struct esc_service *service, const char *user,
 int esc_token_lists_read(struct esc_service *service, struct esc_arena *arena,
 			 struct esc_token_list **ret, size_t *ret_count, struct esc_err *err) {
 	struct esc_metadata_items metadata_items = { 0 };
-	int rc = service->source->ops->metadata_items(service->source, NULL, ESC_STR(NOTE_PREFIX),
-						      arena, &metadata_items, err);
+	int rc = service->repo->ops->metadata_items(service->repo, NULL, ESC_STR(ITEM_PREFIX),
+						    arena, &metadata_items, err);
 	struct esc_err damage = { 0 };
 	if (metadata_items.lacks_damaged)
 		rc = esc_damage_defer(rc, &damage, err);
 	if (rc != 0)
 		return rc;
-	struct esc_token_list *rolls = ESC_NEW(arena, struct esc_token_list, metadata_items.count);
-	if (!rolls)
+	struct esc_token_list *lists = ESC_NEW(arena, struct esc_token_list, metadata_items.count);
+	if (!lists)
 		return esc_fail_memory(err);
 	for (size_t i = 0; rc == 0 && i < metadata_items.count; i++)
-		rc = decode(metadata_items.items[i], arena, &rolls[i], err);
-	*ret = rolls;
+		rc = decode(metadata_items.items[i], arena, &lists[i], err);
+	*ret = lists;
 	*ret_count = rc == 0 ? metadata_items.count : 0;
 	return esc_damage_outcome(rc, &damage, err);
 }
 
-static json_t *encode_stub(const struct esc_token_record *stub) {
+static json_t *encode_token(const struct esc_token_record *token) {
 	json_t *groups = json_array();
-	for (size_t i = 0; i < stub->group_count; i++) {
-		const struct esc_token_group *group = &stub->groups[i];
+	for (size_t i = 0; i < token->group_count; i++) {
+		const struct esc_token_group *group = &token->groups[i];
 		if (json_array_append_new(groups,
 					  json_pack("[si]", group->name, group->membership)) < 0) {
 			json_decref(groups);
 			return NULL;
 		}
 	}
-	return json_pack("{ss ss ss ss ss sI sI so ss sI sb}", "id", stub->id, "name", stub->name,
-			 "user", stub->user, "issuer", stub->issuer, "parent", stub->parent,
-			 "issued", (json_int_t)stub->issued, "expires", (json_int_t)stub->expires,
-			 "groups", groups, "host", stub->host, "uid", (json_int_t)stub->uid,
-			 "no_account", stub->has_no_account);
+	return json_pack("{ss ss ss ss ss sI sI so ss sI sb}", "id", token->id, "name", token->name,
+			 "user", token->user, "issuer", token->issuer, "parent", token->parent,
+			 "issued", (json_int_t)token->issued, "expires", (json_int_t)token->expires,
+			 "groups", groups, "host", token->host, "uid", (json_int_t)token->uid,
+			 "no_account", token->has_no_account);
 }
 
-void esc_token_list_store(const struct esc_token_list *roll, struct esc_transaction *transaction) {
+void esc_token_list_store(const struct esc_token_list *list, struct esc_transaction *transaction) {
 	json_auto_t *json = json_array();
-	for (size_t i = 0; i < roll->count; i++)
-		if (roll->stubs[i].id &&
-		    json_array_append_new(json, encode_stub(&roll->stubs[i])) < 0)
+	for (size_t i = 0; i < list->count; i++)
+		if (list->tokens[i].id &&
+		    json_array_append_new(json, encode_token(&list->tokens[i])) < 0)
 			transaction->arena->exhausted = true;
-	struct esc_metadata_item metadata = roll->metadata;
+	struct esc_metadata_item metadata = list->metadata;
 	metadata.value = esc_metadata_encode(transaction->arena, json);
 	metadata.is_announced = true;
 	if (json_array_size(json))
@@ -176,10 +177,10 @@ void esc_token_list_store(const struct esc_token_list *roll, struct esc_transact
 		esc_transaction_remove_metadata(transaction, NULL, metadata);
 }
 
-void esc_token_record_audit(const struct esc_token_record *stub, const char *kind,
+void esc_token_record_audit(const struct esc_token_record *token, const char *kind,
 			    struct esc_transaction *transaction) {
 	struct esc_str detail =
-		esc_arena_printf(transaction->arena, "%s of %s", stub->name, stub->user);
+		esc_arena_printf(transaction->arena, "%s of %s", token->name, token->user);
 	esc_transaction_audit(transaction, transaction->record,
 			      (struct esc_event){ .kind = esc_str_of(kind), .detail = detail });
 }
@@ -191,22 +192,22 @@ struct wanted {
 
 static int load(void *context, struct esc_cached *item, struct esc_err *err) {
 	const struct wanted *wanted = context;
-	struct esc_token_list *roll = item->content =
+	struct esc_token_list *list = item->content =
 		ESC_NEW(&item->arena, struct esc_token_list, 1);
-	int rc = roll ? esc_token_list_read(wanted->service, wanted->id, &item->arena, roll, err)
+	int rc = list ? esc_token_list_read(wanted->service, wanted->id, &item->arena, list, err)
 		      : esc_fail_memory(err);
-	item->is_miss = rc == 0 && !roll->count;
+	item->is_miss = rc == 0 && !list->count;
 	return rc;
 }
 
-static const struct esc_token_record *stub_in(const struct esc_token_list *roll, const char *id) {
-	for (size_t i = 0; i < roll->count; i++)
-		if (CRYPTO_memcmp(roll->stubs[i].id, id, ID_DIGITS) == 0)
-			return &roll->stubs[i];
+static const struct esc_token_record *token_in(const struct esc_token_list *list, const char *id) {
+	for (size_t i = 0; i < list->count; i++)
+		if (CRYPTO_memcmp(list->tokens[i].id, id, ID_DIGITS) == 0)
+			return &list->tokens[i];
 	return NULL;
 }
 
-static void outdate(struct esc_service *service, struct esc_str name) {
+static void invalidate(struct esc_service *service, struct esc_str name) {
 	ESC_AUTO(esc_name_set_done) struct esc_name_set owners = { 0 };
 	esc_cache_invalidate(&service->cache, &(struct esc_changes){ .names = { &name, 1 } },
 			     &owners);
@@ -214,28 +215,28 @@ static void outdate(struct esc_service *service, struct esc_str name) {
 
 /* A token that the cache lacks is sought in the store too, since news of it may be on its way. */
 static int find(struct esc_service *service, const char *id, enum esc_blocking blocking,
-		struct esc_cached **ret_roll, const struct esc_token_record **ret,
+		struct esc_cached **ret_list, const struct esc_token_record **ret,
 		struct esc_err *err) {
-	struct note_name name = note_of(id);
+	struct item_name name = item_name_of(id);
 	struct esc_str key = esc_str_of(name.text);
 	struct wanted wanted = { service, id };
 	struct esc_fetch fetch = {
 		.key = key, .owner = key, .blocking = blocking, .load = load, .context = &wanted
 	};
-	int rc = esc_cache_get(&service->cache, &fetch, ret_roll, err);
-	if (rc != 0 || (*ret = stub_in((*ret_roll)->content, id)))
+	int rc = esc_cache_get(&service->cache, &fetch, ret_list, err);
+	if (rc != 0 || (*ret = token_in((*ret_list)->content, id)))
 		return rc;
 	if (blocking == ESC_NONBLOCKING)
 		return ESC_WOULD_BLOCK;
 	ESC_ARENA(arena);
 	struct esc_token_list stored;
 	rc = esc_token_list_read(service, id, &arena, &stored, err);
-	if (rc != 0 || !stub_in(&stored, id))
+	if (rc != 0 || !token_in(&stored, id))
 		return rc;
-	outdate(service, key);
-	esc_cached_release(ret_roll);
-	rc = esc_cache_get(&service->cache, &fetch, ret_roll, err);
-	*ret = rc == 0 ? stub_in((*ret_roll)->content, id) : NULL;
+	invalidate(service, key);
+	esc_cached_release(ret_list);
+	rc = esc_cache_get(&service->cache, &fetch, ret_list, err);
+	*ret = rc == 0 ? token_in((*ret_list)->content, id) : NULL;
 	return rc;
 }
 
@@ -243,10 +244,10 @@ int esc_token_chain_find_at(struct esc_service *service, const char *id, int64_t
 			    enum esc_blocking blocking, struct esc_token_chain *ret,
 			    struct esc_err *err) {
 	for (size_t i = 0; i < ESC_TOKEN_GENERATIONS_MAX; i++) {
-		int rc = find(service, id, blocking, &ret->rolls[i], &ret->stubs[i], err);
-		if (rc != 0 || !ret->stubs[i] || ret->stubs[i]->expires <= now)
+		int rc = find(service, id, blocking, &ret->lists[i], &ret->tokens[i], err);
+		if (rc != 0 || !ret->tokens[i] || ret->tokens[i]->expires <= now)
 			return rc;
-		id = ret->stubs[i]->parent;
+		id = ret->tokens[i]->parent;
 		if (!*id) {
 			ret->count = i + 1;
 			break;
@@ -260,13 +261,13 @@ int esc_token_chain_find(struct esc_service *service, const char *id, enum esc_b
 	return esc_token_chain_find_at(service, id, esc_clock_wall(), blocking, ret, err);
 }
 
-void esc_token_chain_done(struct esc_token_chain *lineage) {
+void esc_token_chain_done(struct esc_token_chain *chain) {
 	for (size_t i = 0; i < ESC_TOKEN_GENERATIONS_MAX; i++)
-		esc_cached_release(&lineage->rolls[i]);
+		esc_cached_release(&chain->lists[i]);
 }
 
 void esc_token_lists_invalidate(struct esc_service *service, const struct esc_changes *changes) {
 	for (size_t i = 0; i < changes->metadata_items.count; i++)
-		if (esc_str_starts(changes->metadata_items.items[i], NOTE_PREFIX))
-			outdate(service, changes->metadata_items.items[i]);
+		if (esc_str_starts(changes->metadata_items.items[i], ITEM_PREFIX))
+			invalidate(service, changes->metadata_items.items[i]);
 }

@@ -34,7 +34,7 @@ struct esc_token_record {
 
 struct esc_token_list {
 	struct esc_metadata_item metadata;
-	struct esc_token_record *stubs;
+	struct esc_token_record *tokens;
 	size_t count;
 };
 
@@ -43,8 +43,8 @@ struct esc_token_id {
 };
 
 /* Makes a new token's text. */
-int esc_token_draw(const char *user, struct esc_arena *arena, struct esc_str *ret,
-		   struct esc_err *err);
+int esc_token_generate(const char *user, struct esc_arena *arena, struct esc_str *ret,
+		       struct esc_err *err);
 /* False if the text cannot be a token. */
 bool esc_token_identify(struct esc_str text, struct esc_token_id *ret);
 
@@ -58,26 +58,26 @@ int esc_token_list_read_by_user(struct esc_service *service, const char *user,
 int esc_token_lists_read(struct esc_service *service, struct esc_arena *arena,
 			 struct esc_token_list **ret, size_t *ret_count, struct esc_err *err);
 /* Stores it with no stub whose id is NULL. */
-void esc_token_list_store(const struct esc_token_list *roll, struct esc_transaction *transaction);
+void esc_token_list_store(const struct esc_token_list *list, struct esc_transaction *transaction);
 /* Takes out the tokens that have ended for good, with a record of each, and returns how many. One
  * that only this host's clock says has expired stays, unless it has the name that is `wanted`,
  * which may be NULL. */
-int esc_token_list_prune(struct esc_token_list *roll, const char *wanted,
+int esc_token_list_prune(struct esc_token_list *list, const char *wanted,
 			 struct esc_transaction *transaction, struct esc_err *err);
 /* Prunes the roll that has the id, in a transaction of its own. */
 int esc_token_list_sweep(struct esc_service *service, const char *id, struct esc_err *err);
 /* Removes the token at once if this host made it and has lost its account, so that making the
  * account again does not revive it. A failure is reported. */
 void esc_token_record_end_if_orphaned(struct esc_service *service,
-				      const struct esc_token_record *stub);
-void esc_token_record_audit(const struct esc_token_record *stub, const char *kind,
+				      const struct esc_token_record *token);
+void esc_token_record_audit(const struct esc_token_record *token, const char *kind,
 			    struct esc_transaction *transaction);
 
 /* A token, the one that it was made with, and so on. */
 struct esc_token_chain {
 	size_t count; /* 0 if any of them has ended */
-	const struct esc_token_record *stubs[ESC_TOKEN_GENERATIONS_MAX];
-	struct esc_cached *rolls[ESC_TOKEN_GENERATIONS_MAX];
+	const struct esc_token_record *tokens[ESC_TOKEN_GENERATIONS_MAX];
+	struct esc_cached *lists[ESC_TOKEN_GENERATIONS_MAX];
 };
 
 #define ESC_TOKEN_CHAIN(name) ESC_AUTO(esc_token_chain_done) struct esc_token_chain name = { 0 }
@@ -89,14 +89,14 @@ int esc_token_chain_find(struct esc_service *service, const char *id, enum esc_b
 int esc_token_chain_find_at(struct esc_service *service, const char *id, int64_t now,
 			    enum esc_blocking blocking, struct esc_token_chain *ret,
 			    struct esc_err *err);
-void esc_token_chain_done(struct esc_token_chain *lineage);
+void esc_token_chain_done(struct esc_token_chain *chain);
 void esc_token_lists_invalidate(struct esc_service *service, const struct esc_changes *changes);
 
 /* Who the token's user is on this host. Returns 1, or 0 if the account has been deleted. */
-int esc_token_record_user(const struct esc_service *service, const struct esc_token_record *stub,
+int esc_token_record_user(const struct esc_service *service, const struct esc_token_record *token,
 			  uid_t *ret, struct esc_err *err);
 /* Returns 1 if the token is in force, and gives its user. Otherwise 0. */
-int esc_token_record_is_in_force(struct esc_service *service, const struct esc_token_record *stub,
+int esc_token_record_is_in_force(struct esc_service *service, const struct esc_token_record *token,
 				 uid_t *ret, struct esc_err *err);
 /* What tells this host's user database from another's. Empty if it is not known. */
 const char *esc_token_record_this_host(struct esc_arena *arena);

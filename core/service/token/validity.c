@@ -16,7 +16,7 @@ int esc_token_record_account(const struct esc_service *service, enum esc_account
 			     const char *text, uint32_t *ret, struct esc_err *err) {
 	ESC_ARENA(arena);
 	int rc = 0;
-	if (service->source->is_shared && esc_str_to_u32(esc_str_of(text), ret))
+	if (service->repo->is_shared && esc_str_to_u32(esc_str_of(text), ret))
 		rc = esc_idmap_resolve(
 			kind, esc_arena_printf(&arena, "%c%s", ESC_IDMAP_NUMBER, text), ret, err);
 	else
@@ -41,69 +41,69 @@ const char *esc_token_record_this_host(struct esc_arena *arena) {
 		.ptr;
 }
 
-static bool was_made_here(const struct esc_token_record *stub) {
+static bool was_made_here(const struct esc_token_record *token) {
 	ESC_ARENA(arena);
-	return stub->host[0] && strcmp(stub->host, esc_token_record_this_host(&arena)) == 0;
+	return token->host[0] && strcmp(token->host, esc_token_record_this_host(&arena)) == 0;
 }
 
-int esc_token_record_user(const struct esc_service *service, const struct esc_token_record *stub,
+int esc_token_record_user(const struct esc_service *service, const struct esc_token_record *token,
 			  uid_t *ret, struct esc_err *err) {
-	if (stub->has_no_account || stub->user[0] == ESC_IDMAP_NUMBER ||
-	    esc_str_to_u32(esc_str_of(stub->user), ret)) {
-		int rc = esc_token_record_account(service, ESC_USER, stub->user, ret, err);
+	if (token->has_no_account || token->user[0] == ESC_IDMAP_NUMBER ||
+	    esc_str_to_u32(esc_str_of(token->user), ret)) {
+		int rc = esc_token_record_account(service, ESC_USER, token->user, ret, err);
 		return rc < 0 ? rc : 1;
 	}
-	int rc = esc_account_recall(ESC_USER, stub->user, ret, err);
-	return rc > 0 ? *ret == stub->uid || !was_made_here(stub) : rc;
+	int rc = esc_account_recall(ESC_USER, token->user, ret, err);
+	return rc > 0 ? *ret == token->uid || !was_made_here(token) : rc;
 }
 
-int esc_token_record_is_in_force(struct esc_service *service, const struct esc_token_record *stub,
+int esc_token_record_is_in_force(struct esc_service *service, const struct esc_token_record *token,
 				 uid_t *ret, struct esc_err *err) {
-	ESC_TOKEN_CHAIN(lineage);
-	int rc = esc_token_chain_find(service, stub->id, ESC_BLOCKING, &lineage, err);
-	return rc != 0 || !lineage.count ? rc : esc_token_record_user(service, stub, ret, err);
+	ESC_TOKEN_CHAIN(chain);
+	int rc = esc_token_chain_find(service, token->id, ESC_BLOCKING, &chain, err);
+	return rc != 0 || !chain.count ? rc : esc_token_record_user(service, token, ret, err);
 }
 
-static bool is_orphaned(const struct esc_service *service, const struct esc_token_record *stub) {
-	return was_made_here(stub) &&
-	       esc_token_record_user(service, stub, &(uid_t){ 0 }, &(struct esc_err){ 0 }) == 0;
+static bool is_orphaned(const struct esc_service *service, const struct esc_token_record *token) {
+	return was_made_here(token) &&
+	       esc_token_record_user(service, token, &(uid_t){ 0 }, &(struct esc_err){ 0 }) == 0;
 }
 
 /* Returns 1, 0 or -errno. Another host may merely lack the account, or have a wrong clock. */
-static int has_ended_for_good(struct esc_service *service, const struct esc_token_record *stub,
+static int has_ended_for_good(struct esc_service *service, const struct esc_token_record *token,
 			      int64_t trusted_time, struct esc_err *err) {
-	ESC_TOKEN_CHAIN(lineage);
-	int rc = esc_token_chain_find_at(service, stub->id, trusted_time, ESC_BLOCKING, &lineage,
+	ESC_TOKEN_CHAIN(chain);
+	int rc = esc_token_chain_find_at(service, token->id, trusted_time, ESC_BLOCKING, &chain,
 					 err);
-	if (rc != 0 || !lineage.count)
+	if (rc != 0 || !chain.count)
 		return rc != 0 ? rc : 1;
-	return is_orphaned(service, stub);
+	return is_orphaned(service, token);
 }
 
-int esc_token_list_prune(struct esc_token_list *roll, const char *wanted,
+int esc_token_list_prune(struct esc_token_list *list, const char *wanted,
 			 struct esc_transaction *transaction, struct esc_err *err) {
 	struct esc_service *service = transaction->service;
 	int64_t trusted_time = 0;
-	int rc = roll->count ? esc_trusted_time(service, &trusted_time, err) : 0;
+	int rc = list->count ? esc_trusted_time(service, &trusted_time, err) : 0;
 	ESC_BUF(names);
 	int count = 0;
-	for (size_t i = 0; rc >= 0 && i < roll->count; i++) {
-		struct esc_token_record *stub = &roll->stubs[i];
-		if (wanted && strcmp(stub->name, wanted) == 0) {
-			rc = esc_token_record_is_in_force(service, stub, &(uid_t){ 0 }, err);
+	for (size_t i = 0; rc >= 0 && i < list->count; i++) {
+		struct esc_token_record *token = &list->tokens[i];
+		if (wanted && strcmp(token->name, wanted) == 0) {
+			rc = esc_token_record_is_in_force(service, token, &(uid_t){ 0 }, err);
 			rc = rc < 0 ? rc : !rc;
 		} else {
-			rc = has_ended_for_good(service, stub, trusted_time, err);
+			rc = has_ended_for_good(service, token, trusted_time, err);
 		}
 		if (rc <= 0)
 			continue;
-		esc_buf_printf(&names, "%s%s", count++ ? "," : "", stub->name);
-		stub->id = NULL;
+		esc_buf_printf(&names, "%s%s", count++ ? "," : "", token->name);
+		token->id = NULL;
 	}
 	if (rc >= 0 && count) {
 		struct esc_token_record all = {
 			.name = esc_buf_to_arena(&names, transaction->arena).ptr,
-			.user = roll->stubs[0].user
+			.user = list->tokens[0].user
 		};
 		esc_token_record_audit(&all, "token-expire", transaction);
 	}
@@ -111,12 +111,12 @@ int esc_token_list_prune(struct esc_token_list *roll, const char *wanted,
 }
 
 static int plan_sweep(struct esc_transaction *transaction, void *id, struct esc_err *err) {
-	struct esc_token_list roll;
-	int rc = esc_token_list_read(transaction->service, id, transaction->arena, &roll, err);
+	struct esc_token_list list;
+	int rc = esc_token_list_read(transaction->service, id, transaction->arena, &list, err);
 	if (rc == 0)
-		rc = esc_token_list_prune(&roll, NULL, transaction, err);
+		rc = esc_token_list_prune(&list, NULL, transaction, err);
 	if (rc > 0)
-		esc_token_list_store(&roll, transaction);
+		esc_token_list_store(&list, transaction);
 	return ESC_MIN(rc, 0);
 }
 
@@ -128,8 +128,8 @@ int esc_token_list_sweep(struct esc_service *service, const char *id, struct esc
 }
 
 void esc_token_record_end_if_orphaned(struct esc_service *service,
-				      const struct esc_token_record *stub) {
+				      const struct esc_token_record *token) {
 	struct esc_err err = { 0 };
-	if (is_orphaned(service, stub) && esc_token_list_sweep(service, stub->id, &err) < 0)
+	if (is_orphaned(service, token) && esc_token_list_sweep(service, token->id, &err) < 0)
 		esc_service_report(service, &err);
 }

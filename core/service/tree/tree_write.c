@@ -28,7 +28,7 @@ static struct esc_ref ref_of(const struct esc_tree_change *change) {
 	return ref;
 }
 
-int esc_tree_begin_write(const struct esc_tree_change *change, struct esc_base *ret,
+int esc_tree_begin_write(const struct esc_tree_change *change, struct esc_revision_id *ret,
 			 struct esc_err *err) {
 	struct esc_ref ref = ref_of(change);
 	ESC_HELD(held);
@@ -37,7 +37,7 @@ int esc_tree_begin_write(const struct esc_tree_change *change, struct esc_base *
 	if (rc != 0)
 		return rc;
 	const struct esc_record *record = held->content;
-	*ret = (struct esc_base){ record->id, record->latest };
+	*ret = (struct esc_revision_id){ record->id, record->latest };
 	return 0;
 }
 
@@ -104,7 +104,7 @@ static const char *reason_for(int rc, const struct esc_err *err) {
 
 /* Whether the revision after the base is this text. Sealing it again would give other bytes. */
 static bool was_saved(const struct esc_tree_change *change, const struct esc_name *name,
-		      struct esc_str text, const struct esc_base *base) {
+		      struct esc_str text, const struct esc_revision_id *base) {
 	const struct esc_backend_ops *backend = change->service->backend->ops;
 	struct esc_err ignored = { 0 };
 	ESC_ARENA(arena);
@@ -128,7 +128,7 @@ static bool was_saved(const struct esc_tree_change *change, const struct esc_nam
 }
 
 int esc_tree_write(const struct esc_tree_change *change, struct esc_str bytes,
-		   struct esc_base *base, bool check_only, struct esc_err *err) {
+		   struct esc_revision_id *base, bool check_only, struct esc_err *err) {
 	struct esc_ref ref = ref_of(change);
 	ESC_BUF(withheld);
 	const struct esc_save_args args = { .name = ref.name,
@@ -137,7 +137,7 @@ int esc_tree_write(const struct esc_tree_change *change, struct esc_str bytes,
 							    .base = base,
 							    .unless_unchanged = true,
 							    .check_only = check_only } };
-	struct esc_base latest;
+	struct esc_revision_id latest;
 	int rc = change->role == ESC_TAG ? write_tag(change, bytes, check_only, err)
 					 : RUN(change, esc_save_op, &args, &latest,
 					       .withheld = &withheld, .err = err);

@@ -15,12 +15,12 @@ struct esc_tree_change {
 
 /* Whether the caller may write in the ENV/.esc that the path is in, and that ENV's latest revision.
  */
-int esc_tree_begin_write(const struct esc_tree_change *change, struct esc_base *ret,
+int esc_tree_begin_write(const struct esc_tree_change *change, struct esc_revision_id *ret,
 			 struct esc_err *err);
 /* Saves a definition, which must follow on the base and then moves it on, or sets a tag.
  * -EBADMSG if the bytes are not valid. */
 int esc_tree_write(const struct esc_tree_change *change, struct esc_str bytes,
-		   struct esc_base *base, bool check_only, struct esc_err *err);
+		   struct esc_revision_id *base, bool check_only, struct esc_err *err);
 /* Reports a write that never reached esc_tree_write(). */
 void esc_tree_report_abandoned(const struct esc_tree_change *change, const char *reason);
 

@@ -7,10 +7,10 @@
 struct esc_transaction {
 	struct esc_service *service;
 	const struct esc_caller *caller;
-	struct esc_arena *arena;      /* lasts for one try */
-	struct esc_author_stamp mark; /* the caller, now */
-	const char *kind;             /* names the change in the audit log */
-	struct esc_record *record;    /* the one being dealt with; it may not exist */
+	struct esc_arena *arena;       /* lasts for one try */
+	struct esc_author_stamp stamp; /* the caller, now */
+	const char *kind;              /* names the change in the audit log */
+	struct esc_record *record;     /* the one being dealt with; it may not exist */
 	struct esc_change change;
 	struct esc_buf *diagnostics, *withheld; /* the request's, if there is one */
 	/* Checks that read imports. Their verdicts tell of the imports' secrets, so they are
