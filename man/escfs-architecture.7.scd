@@ -321,7 +321,7 @@ revision, follow *find_referrers*. For one that shows values, follow *find_rende
 - Structures are initialised by member name. Only pairs and the rows of a local table are
   positional.
 - Write JSON with the one writer in _core/lang/value/json.h_, never by hand. jansson
-  serves only stored metadata and a mount's status.
+  serves only stored metadata, etcd's protocol and a mount's status.
 - A server's requests share one budget of memory, which arenas and buffers charge; see
   _core/base/budget.h_.
 - Whatever deletes by age asks *esc_trusted_time*, and never the time of day alone.
