@@ -61,6 +61,11 @@ static void release_keyring(struct esc_master_keyring *keyring) {
 	free(keyring);
 }
 
+int esc_master_key_no_check(const struct esc_master_key *master_key, struct esc_err *err) {
+(void)master_key, (void)err;
+return 0;
+}
+
 void esc_key_ref_done(struct esc_key_ref *ref) {
 	release_keyring(ref->keyring);
 	*ref = (struct esc_key_ref){ 0 };
@@ -89,7 +94,7 @@ int esc_key_ref_bind(const struct esc_key_ref *ref, struct esc_str purpose,
 		     struct esc_err *err) {
 	const struct esc_master_key *master_key = ref->master_key;
 	ESC_KEY(again);
-	int rc = master_key->ops->check ? master_key->ops->check(master_key, err) : 0;
+	int rc = master_key->ops->check(master_key, err);
 	if (rc == 0)
 		rc = esc_key_ref_wrap(ref, purpose, key, arena, ret, err);
 	if (rc == 0)

@@ -35,9 +35,12 @@ struct esc_master_key_ops {
 	/* -EBADMSG, with no message, if this key did not wrap it for this purpose. */
 	int (*unwrap)(const struct esc_master_key *master_key, struct esc_str purpose,
 		      struct esc_str wrapped, struct esc_key *ret, struct esc_err *err);
-	/* Checks that the key exists, before its first use. May be NULL. */
-	int (*check)(const struct esc_master_key *master_key, struct esc_err *err);
+	/* Checks that the key exists, before its first use. */
+int (*check)(const struct esc_master_key *master_key, struct esc_err *err);
 };
+
+/* The `check` of a key whose wrap() fails, and creates nothing, if the key does not exist. */
+int esc_master_key_no_check(const struct esc_master_key *master_key, struct esc_err *err);
 
 /* The master keys that a host's configuration named at one time, in its order. */
 struct esc_master_keyring {
