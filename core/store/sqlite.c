@@ -419,7 +419,9 @@ int esc_sqlite_open(const char *directory, struct esc_store **ret, struct esc_er
 						  .changes = changes,
 						  .watch = watch,
 						  .destroy = destroy,
-						  .snapshot = snapshot };
+						  .snapshot = snapshot,
+						  .space = esc_store_no_quota,
+						  .compact = esc_store_unsupported };
 	struct sqlite_store *self = malloc(sizeof(*self));
 	char *database;
 	if (!self || asprintf(&database, "%s" DATABASE, directory) < 0) {

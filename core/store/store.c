@@ -1,6 +1,16 @@
 #include "core/store/store.h"
 #include "core/base/buf.h"
 
+int esc_store_unsupported(struct esc_store *store, struct esc_err *err) {
+	(void)store;
+	return esc_fail(err, -ENOTSUP, "the store does not support this operation");
+}
+
+int esc_store_no_quota(struct esc_store *store, struct esc_space *ret, struct esc_err *err) {
+	(void)ret;
+	return esc_store_unsupported(store, err);
+}
+
 void esc_commit_guard(struct esc_commit *commit, struct esc_arena *arena, struct esc_str key,
 		      uint64_t version) {
 	ESC_APPEND(arena, commit->guards, commit->guard_count, (struct esc_guard){ key, version });

@@ -95,11 +95,15 @@ struct esc_store_ops {
 	/* Freezes what this handle's gets and scans show, whatever others commit. The handle can be
 	 * used for nothing else afterwards. */
 	int (*snapshot)(struct esc_store *store, struct esc_err *err);
-	/* NULL unless the store has a quota. */
+	/* -ENOTSUP unless the store has a quota. */
 	int (*space)(struct esc_store *store, struct esc_space *ret, struct esc_err *err);
-	/* Frees the space of old versions of keys. NULL if space() is. */
+	/* Frees the space of old versions of keys. -ENOTSUP unless the store has a quota. */
 	int (*compact)(struct esc_store *store, struct esc_err *err);
 };
+
+/* Operations for a store that lacks them. Both give -ENOTSUP. */
+int esc_store_unsupported(struct esc_store *store, struct esc_err *err);
+int esc_store_no_quota(struct esc_store *store, struct esc_space *ret, struct esc_err *err);
 
 static inline void esc_store_free(struct esc_store *store) {
 	if (store)

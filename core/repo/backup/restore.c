@@ -38,6 +38,34 @@ static int get_from_header(struct esc_store *store, struct esc_str key, struct e
 	return arena->exhausted ? esc_fail_memory(err) : 0;
 }
 
+/* Opening a store that has its `meta` only gets keys, so the other operations refuse. */
+static int no_scan(struct esc_store *store, const struct esc_scan *scan, struct esc_arena *arena,
+		   struct esc_items *ret, struct esc_err *err) {
+	(void)scan, (void)arena, (void)ret;
+	return esc_store_unsupported(store, err);
+}
+
+static int no_commit(struct esc_store *store, const struct esc_commit *commit, size_t *ret_guard,
+		     struct esc_err *err) {
+	(void)commit, (void)ret_guard;
+	return esc_store_unsupported(store, err);
+}
+
+static bool never_changed(struct esc_store *store, uint64_t position) {
+	(void)store, (void)position;
+	return false;
+}
+
+static int no_changes(struct esc_store *store, uint64_t since, struct esc_arena *arena,
+		      struct esc_changed_keys *ret, struct esc_err *err) {
+	(void)since, (void)arena, (void)ret;
+	return esc_store_unsupported(store, err);
+}
+
+static void keep(struct esc_store *store) {
+	(void)store;
+}
+
 /* The copy is a new store, and so has format 2 whatever the backup has. */
 static int prepare_meta(struct restore *restore, struct esc_repository *repository,
 			struct esc_err *err) {
@@ -54,7 +82,16 @@ static int prepare_meta(struct restore *restore, struct esc_repository *reposito
 /* A backup opens as its store would: under the same master key, and not if its format is newer. */
 static int unlock(struct restore *restore, struct esc_frames *frames, struct esc_str meta,
 		  esc_master_opener *open_master, void *context, struct esc_err *err) {
-	static const struct esc_store_ops ops = { .get = get_from_header };
+	static const struct esc_store_ops ops = { .get = get_from_header,
+						  .scan = no_scan,
+						  .commit = no_commit,
+						  .has_changed = never_changed,
+						  .changes = no_changes,
+						  .watch = esc_store_unsupported,
+						  .destroy = keep,
+						  .snapshot = esc_store_unsupported,
+						  .space = esc_store_no_quota,
+						  .compact = esc_store_unsupported };
 	struct header header = { .store.ops = &ops, .meta = meta };
 	struct esc_repository *repository = NULL;
 	struct esc_master *master = NULL;

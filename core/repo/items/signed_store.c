@@ -112,7 +112,9 @@ void esc_signed_store_init(struct esc_repo *repo) {
 						  .changes = changes,
 						  .watch = watch,
 						  .destroy = destroy,
-						  .snapshot = snapshot };
+						  .snapshot = snapshot,
+						  .space = esc_store_no_quota,
+						  .compact = esc_store_unsupported };
 	repo->signed_store =
 		(struct esc_store){ .ops = &ops, .is_shared = repo->engine->is_shared };
 	repo->store = &repo->signed_store;

@@ -55,7 +55,7 @@ static void keep_room(struct esc_repo *repo, const struct esc_event *events, siz
 	struct esc_store *store = repo->engine;
 	struct esc_err ignored = { 0 };
 	uint32_t random;
-	if (!store->ops->space || esc_random(&random, sizeof(random), &ignored) < 0)
+	if (esc_random(&random, sizeof(random), &ignored) < 0)
 		return;
 	/* Commands are too short-lived to count bytes, so each write checks with a probability
 	 * proportional to its size. */

@@ -86,13 +86,13 @@ class Rest(Command):
         return None if answer.status == 200 else answer.text.replace('\\"', '"')
 
 
-class Native(Command):
+class Rpc(Command):
     def __init__(self, escfs):
         super().__init__(escfs)
         self.variables = {"ESCFS_STORE": Server(escfs).socket_url}
 
 
-WAYS = [Command, Apply, Mount, Rest, Native, Cloud]
+WAYS = [Command, Apply, Mount, Rest, Rpc, Cloud]
 
 
 @pytest.mark.parametrize("way", WAYS)
