@@ -1,6 +1,5 @@
 #include "client/etcd/commit.h"
 
-#include "client/etcd/gateway.h"
 #include "core/base/backoff.h"
 #include "core/base/thread.h"
 #include "core/keys/key.h"

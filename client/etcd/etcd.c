@@ -4,7 +4,6 @@
 
 #include "client/etcd/commit.h"
 #include "client/etcd/feed.h"
-#include "client/etcd/gateway.h"
 #include "core/base/thread.h"
 
 /* A command asks for changes before each step. Without a watch, one answer serves this long. */

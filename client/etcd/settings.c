@@ -1,7 +1,5 @@
 #include "client/etcd/settings.h"
 
-#include "client/http/section.h"
-
 #define SHAPE "etcd+https://HOST:PORT[,HOST:PORT...]/PREFIX"
 
 void esc_etcd_settings_read(const struct esc_node *node, const char *folder,

@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <sys/eventfd.h>
 
-#include "client/etcd/gateway.h"
 #include "core/base/file.h"
 #include "core/base/thread.h"
 

@@ -119,8 +119,7 @@ static bool decode(const json_t *text, struct esc_arena *arena, struct esc_str *
 
 int esc_wire_item(const json_t *pair, struct esc_arena *arena, struct esc_item *ret,
 		  struct esc_err *err) {
-	*ret = (struct esc_item){ 0 };
-	ret->version = esc_wire_number(pair, "mod_revision");
+	*ret = (struct esc_item){ .version = esc_wire_number(pair, "mod_revision") };
 	if (decode(json_object_get(pair, "key"), arena, &ret->key) &&
 	    decode(json_object_get(pair, "value"), arena, &ret->value))
 		return 0;

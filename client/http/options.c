@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <sys/stat.h>
 
-#include "client/http/section.h"
 #include "core/base/file.h"
 #include "core/base/limits.h"
 

@@ -1,7 +1,6 @@
 /* Chooses the credentials for a master key in AWS KMS, in the order that AWS's own tools use. */
 #include "client/kms/common.h"
 
-#include "client/http/section.h"
 #include "client/kms/aws_profile.h"
 #include "client/kms/aws_session.h"
 

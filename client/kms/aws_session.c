@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include "client/http/section.h"
 #include "client/kms/common.h"
 #include "client/providers/aws/xml.h"
 #include "client/providers/common/aws_partition.h"
@@ -71,10 +70,8 @@ int esc_aws_web_identity(const struct esc_invocation *call, const struct esc_aws
 
 static int read_json(struct esc_arena *arena, struct esc_str text, const char *source,
 		     const struct esc_value **ret, struct esc_err *err) {
-	const struct esc_value *json;
-	if (esc_json_read(&(struct esc_value_builder){ .arena = arena }, text, &json,
-			  &(struct esc_err){ 0 }) < 0 ||
-	    !esc_field(json, "AccessKeyId") || !esc_field(json, "SecretAccessKey"))
+	const struct esc_value *json = esc_json_or_null(arena, text);
+	if (!esc_field(json, "AccessKeyId") || !esc_field(json, "SecretAccessKey"))
 		return esc_fail(err, -EPROTO, "%s gave no AccessKeyId and SecretAccessKey", source);
 	*ret = esc_aws_login_of(
 		arena, esc_field_text(json, "AccessKeyId"), esc_field_text(json, "SecretAccessKey"),

@@ -1,6 +1,5 @@
 #include "client/kms/common.h"
 
-#include "client/http/section.h"
 #include "core/base/encoding.h"
 #include "core/base/file.h"
 #include "core/lang/value/fields.h"

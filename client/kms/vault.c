@@ -1,6 +1,5 @@
 /* A master key in Vault's transit engine. A wrapped key's purpose is sent as associated data.
  * Transit's own rewrap cannot carry that, so a rotation decrypts and encrypts. */
-#include "client/http/section.h"
 #include "client/kms/common.h"
 #include "client/providers/vault/api.h"
 #include "core/base/encoding.h"

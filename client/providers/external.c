@@ -7,7 +7,6 @@
 #include "core/base/encoding.h"
 #include "core/format/format.h"
 #include "core/lang/value/fields.h"
-#include "core/lang/value/json.h"
 #include "core/service/oidc/token.h"
 
 static struct esc_str hash_of(struct esc_str body, struct esc_arena *arena) {
@@ -68,7 +67,7 @@ static int post(const struct esc_invocation *call, const struct esc_value *messa
 		return esc_fail(err, -EPROTO, "the adapter answered %d, not 200", reply.status);
 	if (!has_type(&reply, "application/json"))
 		return esc_fail(err, -EPROTO, "the reply's Content-Type is not application/json");
-	rc = esc_json_read(&(struct esc_value_builder){ .arena = arena }, reply.body, ret, err);
+	rc = esc_json_read(ESC_BUILDER(arena), reply.body, ret, err);
 	if (rc < 0 || (*ret)->kind != ESC_OBJECT)
 		return esc_fail(err, -EPROTO, "the reply is not a JSON object");
 	return 0;

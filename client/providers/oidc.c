@@ -2,10 +2,8 @@
 #include "core/service/oidc/token.h"
 
 #include "client/providers/common/schemas.h"
-#include "core/base/clock.h"
 #include "core/base/utf8.h"
 #include "core/lang/value/fields.h"
-#include "core/service/provider/provider.h"
 
 #define LIFETIME_MIN (60 * ESC_SECOND)
 
@@ -48,9 +46,8 @@ static int open_token(struct esc_invocation *call, struct esc_err *err) {
 
 const struct esc_provider esc_oidc_token = {
 	.name = "oidc",
-	.inputs = SCHEMA_OBJECT(SCHEMA_NAMES("audience", "identityToken"),
-				SCHEMA_FIELD("audience", SCHEMA_STRING),
-				SCHEMA_FIELD("duration", SCHEMA_STRING),
+	.inputs = SCHEMA_OBJECT(SCHEMA_NAMES("audience", "identityToken"), STRING_FIELD("audience"),
+				STRING_FIELD("duration"),
 				SCHEMA_FIELD("identityToken", IDENTITY_TOKEN)),
 	.outputs = SCHEMA_STRING,
 	.open = open_token,

@@ -1,7 +1,6 @@
 #include "core/format/argument.h"
 
 #include "core/format/redact.h"
-#include "core/lang/value/value.h"
 
 /* Whether a reference is meant for a shell, as ${HOME}, ${1}, ${name:-default} and ${file%.txt}
  * are. */

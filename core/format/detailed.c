@@ -2,23 +2,13 @@
 #include "core/format/format.h"
 #include "core/lang/value/json.h"
 
-static void write_position(struct esc_json_writer *out, const char *key,
-			   struct esc_position position) {
-	esc_out_open(out, key, '{');
-	esc_out_number(out, "line", position.line);
-	esc_out_number(out, "column", position.column);
-	esc_out_number(out, "byte", position.byte);
-	esc_out_close(out, '}');
-}
-
 static void write_trace(struct esc_json_writer *out, const struct esc_place *known) {
 	struct esc_place place = known ? *known : (struct esc_place){ 0 };
 	esc_out_open(out, "trace", '{');
 	esc_out_open(out, "def", '{');
 	if (place.source)
 		esc_out_str(out, "environment", place.source->name);
-	write_position(out, "begin", place.begin);
-	write_position(out, "end", place.end);
+	esc_out_span(out, &place);
 	esc_out_close(out, '}');
 	esc_out_close(out, '}');
 }

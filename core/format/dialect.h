@@ -3,8 +3,6 @@
  * thread-safe. */
 #pragma once
 
-#include "core/base/buf.h"
-#include "core/base/err.h"
 #include "core/format/variables.h"
 
 struct esc_dialect {

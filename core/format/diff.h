@@ -2,7 +2,6 @@
  * borrowed, and the caller owns the buffer and the arena. The functions are thread-safe. */
 #pragma once
 
-#include "core/base/buf.h"
 #include "core/base/err.h"
 #include "core/lang/value/value.h"
 

@@ -1,7 +1,6 @@
 /* Replaces the secrets of two definitions by placeholders, so that they can be compared. */
 #include "core/format/diff.h"
 
-#include "core/base/map.h"
 #include "core/format/redact.h"
 #include "core/lang/edit/edit.h"
 #include "core/lang/edit/splice.h"

@@ -2,7 +2,6 @@
 
 #include <limits.h>
 
-#include "core/base/buf.h"
 #include "core/base/encoding.h"
 #include "core/base/utf8.h"
 #include "core/lang/value/escape.h"

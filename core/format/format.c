@@ -3,7 +3,6 @@
 #include "core/base/limits.h"
 #include "core/base/suggest.h"
 #include "core/lang/value/json.h"
-#include "core/lang/value/value.h"
 #include "core/lang/yaml/yaml_write.h"
 
 static void write_json(struct esc_buf *buf, const struct esc_value *value) {

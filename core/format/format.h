@@ -2,10 +2,7 @@
  * the buffers and arenas. The functions are thread-safe. */
 #pragma once
 
-#include "core/base/buf.h"
-#include "core/base/err.h"
 #include "core/lang/value/path.h"
-#include "core/lang/value/value.h"
 
 struct esc_format {
 	const char *name;

@@ -3,7 +3,6 @@
  * functions are thread-safe. */
 #pragma once
 
-#include "core/base/buf.h"
 #include "core/format/filename.h"
 
 enum esc_file_type {

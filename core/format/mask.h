@@ -5,7 +5,6 @@
  * thread, and owns its buffers until esc_masker_done(). */
 #pragma once
 
-#include "core/base/buf.h"
 #include "core/lang/value/value.h"
 
 /* The secrets to look for. Set `arena` and zero the rest. Check the arena after

@@ -6,9 +6,7 @@ const struct esc_value *esc_value_at(struct esc_arena *arena, const struct esc_v
 	const struct esc_value *value = esc_path_lookup(root, path, &secret);
 	if (!value || !secret)
 		return value;
-	return esc_make_alias(&(struct esc_value_builder){ .arena = arena,
-							   .place = value->place,
-							   .flags = ESC_SECRET },
+	return esc_make_alias(ESC_BUILDER(arena, .place = value->place, .flags = ESC_SECRET),
 			      value);
 }
 
@@ -67,13 +65,12 @@ static const struct esc_value *redact(const struct redaction *how, const struct 
 	/* One member stands for all of those whose keys may be secret. */
 	const struct esc_value *hidden =
 		value->flags & ESC_SECRET_KEYS
-			? esc_make_string(&(struct esc_value_builder){ .arena = arena,
-								       .place = value->place,
-								       .flags = ESC_SECRET },
-					  other && (lacks_a_secret(other, value) ||
-						    lacks_a_secret(value, other))
-						  ? if_changed
-						  : ESC_STR(ESC_SECRET_TEXT))
+			? esc_make_string(
+				  ESC_BUILDER(arena, .place = value->place, .flags = ESC_SECRET),
+				  other && (lacks_a_secret(other, value) ||
+					    lacks_a_secret(value, other))
+					  ? if_changed
+					  : ESC_STR(ESC_SECRET_TEXT))
 			: NULL;
 	for (size_t i = 0; members && i < value->count; i++) {
 		members[i] = value->members[i];

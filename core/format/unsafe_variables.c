@@ -1,8 +1,6 @@
 /* Lists the variables that make a dynamic loader, a shell or an interpreter run other code. */
 #include "core/format/variables.h"
 
-#include "core/base/macros.h"
-
 /* A final asterisk stands for any ending. escfs-run(1) sums these up. */
 static const char *const patterns[] = {
 	/* Dynamic loaders, and libraries that load modules. */
@@ -60,7 +58,7 @@ static bool is_npm_display_setting(struct esc_str name) {
 	static const char *const settings[] = { "color",    "fund",    "loglevel",
 						"progress", "unicode", "update_notifier" };
 	for (size_t i = 0; i < ESC_COUNT(settings); i++)
-		if (name.len == strlen(settings[i]) && esc_str_starts_nocase(name, settings[i]))
+		if (esc_str_is_nocase(name, settings[i]))
 			return true;
 	return false;
 }

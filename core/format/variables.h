@@ -3,7 +3,6 @@
 #pragma once
 
 #include "core/base/err.h"
-#include "core/base/str.h"
 #include "core/lang/value/value.h"
 
 struct esc_variable {

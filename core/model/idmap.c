@@ -7,7 +7,6 @@
 
 #include "core/base/map.h"
 #include "core/base/thread.h"
-#include "core/model/user.h"
 
 enum {
 	QUERY_BYTES_MAX = 1 + sizeof(struct esc_user_name)

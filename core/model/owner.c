@@ -1,7 +1,6 @@
 #include "core/model/owner.h"
 
 #include "core/model/idmap.h"
-#include "core/model/user.h"
 
 json_t *esc_owner_json(uint32_t id) {
 	const char *unmapped = esc_unmapped_id_name(id);

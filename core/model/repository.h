@@ -5,9 +5,7 @@
  * Threads: a repository may be shared. */
 #pragma once
 
-#include "core/base/arena.h"
 #include "core/base/cipher.h"
-#include "core/base/err.h"
 #include "core/model/metadata.h"
 #include "core/model/record.h"
 

@@ -5,7 +5,6 @@
 #include "core/base/secure.h"
 #include "core/repo/change.h"
 #include "core/repo/items/items.h"
-#include "core/repo/items/meta.h"
 #include "core/repo/log/log.h"
 #include "core/repo/upgrade.h"
 

@@ -8,8 +8,7 @@
 /* Empty if the record is damaged. */
 static struct esc_str wrapped_in(const json_t *record, struct esc_arena *arena) {
 	struct esc_str wrapped;
-	return esc_base64_decode(arena, esc_layout_text(json_object_get(record, "key"), arena),
-				 &wrapped)
+	return esc_base64_decode(arena, esc_layout_text(record, "key", arena), &wrapped)
 		       ? wrapped
 		       : ESC_STR("");
 }
@@ -95,8 +94,7 @@ static int try_rewrap(const struct esc_key_state *state, const struct esc_item *
 	ESC_ARENA(arena);
 	ESC_KEY(key);
 	ESC_JSON(json) = esc_layout_decode(item->value);
-	struct esc_str wrapped = wrapped_in(json, &arena),
-		       id = esc_layout_text(json_object_get(json, "id"), &arena);
+	struct esc_str wrapped = wrapped_in(json, &arena), id = esc_layout_text(json, "id", &arena);
 	if (esc_key_label_eq(esc_key_label_of(wrapped), esc_key_label_of(state->meta.audit_key)))
 		return 0;
 	int rc = esc_data_key_unwrap(state->repo, id, wrapped, &key, err);

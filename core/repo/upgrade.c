@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "core/base/backoff.h"
-#include "core/base/clock.h"
 #include "core/repo/items/signature.h"
 #include "core/repo/log/log.h"
 #include "core/store/upgrade_lock.h"

@@ -143,7 +143,6 @@ static int apply(struct esc_sql *sql, const struct esc_write *write, const struc
 		 struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_query query = { .sql = sql,
-				   .text = NULL,
 				   .blobs = { write->key, write->value },
 				   .integers = { (int64_t)next->version,
 						 (int64_t)next->position } };

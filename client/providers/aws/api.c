@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "client/http/section.h"
 #include "client/providers/aws/xml.h"
 #include "client/providers/common/aws_partition.h"
 #include "core/lang/value/fields.h"
@@ -24,9 +23,8 @@ static const struct service {
 /* A JSON service may answer in XML, when the request does not get as far as the service. */
 static struct esc_str error_part(const struct esc_http_reply *reply, const char *key,
 				 const char *element, struct esc_arena *arena) {
-	const struct esc_value *json;
-	if (esc_json_read(&(struct esc_value_builder){ .arena = arena }, reply->body, &json,
-			  &(struct esc_err){ 0 }) < 0)
+	const struct esc_value *json = esc_json_or_null(arena, reply->body);
+	if (!json)
 		return esc_xml_text(arena, reply->body, element);
 	return esc_field_text(json, esc_field(json, key) ? key : element);
 }

@@ -6,10 +6,8 @@
 #include "client/providers/common/vendor.h"
 
 #define SCHEMA_AWS_LOGIN                                                                           \
-	SCHEMA_LOGIN(SCHEMA_NAMES("accessKeyId", "secretAccessKey"),                               \
-		     SCHEMA_FIELD("accessKeyId", SCHEMA_STRING),                                   \
-		     SCHEMA_FIELD("secretAccessKey", SCHEMA_STRING),                               \
-		     SCHEMA_FIELD("sessionToken", SCHEMA_STRING))
+	SCHEMA_LOGIN(SCHEMA_NAMES("accessKeyId", "secretAccessKey"), STRING_FIELD("accessKeyId"),  \
+		     STRING_FIELD("secretAccessKey"), STRING_FIELD("sessionToken"))
 #define SCHEMA_AWS_REGION SCHEMA_PATTERN("^[a-z0-9-]{1,63}$")
 /* The inputs of a provider that reads entries. */
 #define SCHEMA_AWS_READER(entry)                                                                   \

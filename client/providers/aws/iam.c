@@ -10,7 +10,6 @@
 #include "client/providers/aws/xml.h"
 #include "client/providers/common/aws_partition.h"
 #include "client/providers/common/rotator.h"
-#include "core/base/clock.h"
 #include "core/base/limits.h"
 #include "core/lang/value/fields.h"
 #include "core/service/rotation/journal.h"
@@ -284,10 +283,8 @@ static int rotate(struct esc_invocation *call, struct esc_err *err) {
 }
 
 #define KEY                                                                                        \
-	SCHEMA_OBJECT(SCHEMA_NAMES("accessKeyId", "secretAccessKey"),                              \
-		      SCHEMA_FIELD("accessKeyId", SCHEMA_NAME),                                    \
-		      SCHEMA_FIELD("secretAccessKey", SCHEMA_STRING),                              \
-		      SCHEMA_FIELD("createdAt", SCHEMA_STRING))
+	SCHEMA_OBJECT(SCHEMA_NAMES("accessKeyId", "secretAccessKey"), NAME_FIELD("accessKeyId"),   \
+		      STRING_FIELD("secretAccessKey"), STRING_FIELD("createdAt"))
 #define USER_ARN SCHEMA_PATTERN("^arn:[a-z-]+:iam::[0-9]+:user/([!-~]*/)?[A-Za-z0-9_+=,.@-]{1,64}$")
 
 const struct esc_provider esc_aws_iam_rotator = {

@@ -4,7 +4,6 @@
 #include "client/providers/aws/api.h"
 #include "client/providers/aws/xml.h"
 #include "client/providers/common/aws_partition.h"
-#include "core/base/clock.h"
 #include "core/lang/value/fields.h"
 #include "core/service/oidc/token.h"
 
@@ -134,10 +133,8 @@ const struct esc_provider esc_aws_login = {
 	.inputs = SCHEMA_OBJECT(SCHEMA_NO_NAMES, SCHEMA_FIELD("static", SCHEMA_AWS_LOGIN),
 				SCHEMA_FIELD("oidc", SCHEMA_ROLE)),
 	.outputs = SCHEMA_OBJECT(SCHEMA_NAMES("accessKeyId", "secretAccessKey"),
-				 SCHEMA_FIELD("accessKeyId", SCHEMA_STRING),
-				 SCHEMA_FIELD("secretAccessKey", SCHEMA_STRING),
-				 SCHEMA_FIELD("sessionToken", SCHEMA_STRING),
-				 SCHEMA_FIELD("expiration", SCHEMA_STRING)),
+				 STRING_FIELD("accessKeyId"), STRING_FIELD("secretAccessKey"),
+				 STRING_FIELD("sessionToken"), STRING_FIELD("expiration")),
 	.open = log_in,
 	.validate_inputs = validate_inputs,
 	.output_shape = output_shape,

@@ -13,7 +13,7 @@ static const struct esc_value *split(struct esc_arena *arena, struct esc_str lis
 		esc_str_cut(list, ',', &item, &list);
 		items[i] = esc_secret_string(arena, item);
 	}
-	return esc_make_array(&(struct esc_value_builder){ .arena = arena }, items, count);
+	return esc_make_array(ESC_BUILDER(arena), items, count);
 }
 
 static int read_parameter(struct esc_invocation *call, const struct esc_value *entry,
@@ -41,8 +41,7 @@ static int read_parameters(struct esc_invocation *call, struct esc_err *err) {
 
 const struct esc_provider esc_aws_parameter_store = {
 	.name = "aws-parameter-store",
-	.inputs = SCHEMA_AWS_READER(SCHEMA_OBJECT(SCHEMA_NAMES("name"),
-						  SCHEMA_FIELD("name", SCHEMA_NAME),
+	.inputs = SCHEMA_AWS_READER(SCHEMA_OBJECT(SCHEMA_NAMES("name"), NAME_FIELD("name"),
 						  SCHEMA_FIELD("decrypt", SCHEMA_BOOL))),
 	.outputs = SCHEMA_MAP_OF("{\"anyOf\":[" SCHEMA_STRING "," SCHEMA_LIST(SCHEMA_STRING) "]}"),
 	.open = read_parameters,

@@ -31,9 +31,9 @@ static int read_secrets(struct esc_invocation *call, struct esc_err *err) {
 
 const struct esc_provider esc_aws_secrets = {
 	.name = "aws-secrets",
-	.inputs = SCHEMA_AWS_READER(SCHEMA_OBJECT(
-		SCHEMA_NAMES("secretId"), SCHEMA_FIELD("secretId", SCHEMA_NAME),
-		SCHEMA_FIELD("versionId", SCHEMA_NAME), SCHEMA_FIELD("versionStage", SCHEMA_NAME))),
+	.inputs = SCHEMA_AWS_READER(SCHEMA_OBJECT(SCHEMA_NAMES("secretId"), NAME_FIELD("secretId"),
+						  NAME_FIELD("versionId"),
+						  NAME_FIELD("versionStage"))),
 	.outputs = SCHEMA_MAP_OF(SCHEMA_STRING),
 	.open = read_secrets,
 	.output_shape = esc_output_shape_from_get,

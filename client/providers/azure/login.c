@@ -2,7 +2,6 @@
 #include "client/providers/common/schemas.h"
 #include "core/lang/value/fields.h"
 #include "core/service/oidc/token.h"
-#include "core/service/provider/provider.h"
 
 static const char *validate_inputs(const struct esc_value *inputs) {
 	const struct esc_value *oidc = esc_field(inputs, "oidc");
@@ -51,20 +50,16 @@ static int log_in(struct esc_invocation *call, struct esc_err *err) {
 
 const struct esc_provider esc_azure_login = {
 	.name = "azure-login",
-	.inputs = SCHEMA_OBJECT(
-		SCHEMA_NAMES("clientId", "tenantId"), SCHEMA_FIELD("clientId", SCHEMA_NAME),
-		SCHEMA_FIELD("tenantId", SCHEMA_NAME),
-		SCHEMA_FIELD("subscriptionId", SCHEMA_STRING),
-		SCHEMA_FIELD("clientSecret", SCHEMA_NAME), SCHEMA_FIELD("oidc", SCHEMA_BOOL),
-		SCHEMA_FIELD("subjectAttributes", ESC_SUBJECT_ATTRIBUTES_SCHEMA)),
+	.inputs = SCHEMA_OBJECT(SCHEMA_NAMES("clientId", "tenantId"), NAME_FIELD("clientId"),
+				NAME_FIELD("tenantId"), STRING_FIELD("subscriptionId"),
+				NAME_FIELD("clientSecret"), SCHEMA_FIELD("oidc", SCHEMA_BOOL),
+				SCHEMA_FIELD("subjectAttributes", ESC_SUBJECT_ATTRIBUTES_SCHEMA)),
 	.outputs = SCHEMA_OBJECT(
-		SCHEMA_NAMES("clientId", "tenantId"), SCHEMA_FIELD("clientId", SCHEMA_STRING),
-		SCHEMA_FIELD("tenantId", SCHEMA_STRING),
-		SCHEMA_FIELD("subscriptionId", SCHEMA_STRING),
-		SCHEMA_FIELD("clientSecret", SCHEMA_STRING),
-		SCHEMA_FIELD("oidc", SCHEMA_OBJECT(SCHEMA_NAMES("token"),
-						   SCHEMA_FIELD("token", SCHEMA_STRING))),
-		SCHEMA_FIELD("expiration", SCHEMA_STRING)),
+		SCHEMA_NAMES("clientId", "tenantId"), STRING_FIELD("clientId"),
+		STRING_FIELD("tenantId"), STRING_FIELD("subscriptionId"),
+		STRING_FIELD("clientSecret"),
+		SCHEMA_FIELD("oidc", SCHEMA_OBJECT(SCHEMA_NAMES("token"), STRING_FIELD("token"))),
+		STRING_FIELD("expiration")),
 	.open = log_in,
 	.validate_inputs = validate_inputs,
 	.output_shape = output_shape,

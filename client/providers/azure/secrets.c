@@ -77,14 +77,11 @@ static int read_secrets(struct esc_invocation *call, struct esc_err *err) {
 }
 
 #define LOGIN                                                                                      \
-	SCHEMA_LOGIN(SCHEMA_NAMES("clientId", "tenantId"), SCHEMA_FIELD("clientId", SCHEMA_NAME),  \
-		     SCHEMA_FIELD("tenantId", SCHEMA_NAME),                                        \
-		     SCHEMA_FIELD("clientSecret", SCHEMA_NAME),                                    \
-		     SCHEMA_FIELD("oidc", SCHEMA_LOGIN(SCHEMA_NAMES("token"),                      \
-						       SCHEMA_FIELD("token", SCHEMA_NAME))))
-#define ENTRY                                                                                      \
-	SCHEMA_OBJECT(SCHEMA_NAMES("name"), SCHEMA_FIELD("name", SCHEMA_NAME),                     \
-		      SCHEMA_FIELD("version", SCHEMA_STRING))
+	SCHEMA_LOGIN(                                                                              \
+		SCHEMA_NAMES("clientId", "tenantId"), NAME_FIELD("clientId"),                      \
+		NAME_FIELD("tenantId"), NAME_FIELD("clientSecret"),                                \
+		SCHEMA_FIELD("oidc", SCHEMA_LOGIN(SCHEMA_NAMES("token"), NAME_FIELD("token"))))
+#define ENTRY SCHEMA_OBJECT(SCHEMA_NAMES("name"), NAME_FIELD("name"), STRING_FIELD("version"))
 
 const struct esc_provider esc_azure_secrets = {
 	.name = "azure-secrets",

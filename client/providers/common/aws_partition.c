@@ -1,7 +1,5 @@
 #include "client/providers/common/aws_partition.h"
 
-#include "core/base/macros.h"
-
 static const struct esc_aws_partition partitions[] = {
 	/* name, region prefix, domain, home region, part of IAM's host name */
 	{ "aws", "", "amazonaws.com", "us-east-1", "" },

@@ -47,10 +47,9 @@ static int read_entry(struct worker *worker) {
 	if (atomic_fetch_add(&work->bytes, weight) + weight > ESC_REPLY_BYTES_MAX)
 		return esc_fail(&worker->err, -EFBIG, "the entries together are larger than %d MiB",
 				ESC_REPLY_BYTES_MAX / ESC_MIB);
-	work->results[worker->index] = (struct esc_member){
-		entry->key,
-		esc_make_copy(&(struct esc_value_builder){ .arena = &worker->arena }, call.value)
-	};
+	work->results[worker->index] =
+		(struct esc_member){ entry->key,
+				     esc_make_copy(ESC_BUILDER(&worker->arena), call.value) };
 	if (call.expires && (!worker->expires || call.expires < worker->expires))
 		worker->expires = call.expires;
 	worker->is_single_use |= call.reuse == ESC_REUSE_NEVER;
@@ -126,9 +125,8 @@ int esc_entries_read(struct esc_invocation *call, const char *input, esc_entry_f
 					    : ESC_QUOTE(entries->members[worst->index].key),
 				worst->err.msg);
 	call->value = esc_make_sorted_object(
-		&(struct esc_value_builder){ .arena = call->arena,
-					     .flags = hides_names ? ESC_SECRET : 0 },
-		work.results, entries->count, NULL);
+		ESC_BUILDER(call->arena, .flags = hides_names ? ESC_SECRET : 0), work.results,
+		entries->count, NULL);
 	return 0;
 }
 

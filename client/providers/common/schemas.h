@@ -1,6 +1,6 @@
 /* JSON Schemas as string literals. An object's schema reads:
  *
- *     SCHEMA_OBJECT(SCHEMA_NAMES("name"), SCHEMA_FIELD("name", SCHEMA_NAME),
+ *     SCHEMA_OBJECT(SCHEMA_NAMES("name"), NAME_FIELD("name"),
  *                   SCHEMA_FIELD("decrypt", SCHEMA_BOOL))
  */
 #pragma once
@@ -34,6 +34,9 @@
 /* Keywords for a rotator's inputs, of which only a rotation needs the one that is named. */
 #define SCHEMA_ROTATE_ONLY(name) "\"additionalProperties\":false,\"rotateOnly\":[\"" name "\"]"
 #define SCHEMA_FIELD(name, schema) "\"" name "\":" schema
+/* The commonest fields: any string, and one that is not empty. */
+#define STRING_FIELD(name) SCHEMA_FIELD(name, SCHEMA_STRING)
+#define NAME_FIELD(name) SCHEMA_FIELD(name, SCHEMA_NAME)
 #define SCHEMA_NAMES(...) "[\"" SCHEMA_JOIN("\",\"", __VA_ARGS__) "\"]"
 #define SCHEMA_NO_NAMES "[]"
 

@@ -2,7 +2,6 @@
 
 #include <limits.h>
 
-#include "core/base/clock.h"
 #include "core/base/limits.h"
 
 bool esc_plugin_name_is_valid(struct esc_str name) {

@@ -4,7 +4,6 @@
 #pragma once
 
 #include "client/http/network.h"
-#include "client/http/section.h"
 #include "client/providers/common/endpoints.h"
 #include "core/service/provider/provider.h"
 

@@ -56,10 +56,7 @@ static int fail_without_reply(const struct esc_invocation *call,
 static int fail_with_reply(const struct esc_invocation *call,
 			   const struct esc_vendor_request *request,
 			   const struct esc_http_reply *reply, struct esc_err *err) {
-	const struct esc_value *json;
-	if (esc_json_read(&(struct esc_value_builder){ .arena = call->arena }, reply->body, &json,
-			  &(struct esc_err){ 0 }) < 0)
-		json = NULL;
+	const struct esc_value *json = esc_json_or_null(call->arena, reply->body);
 	ESC_BUF(reason);
 	(request->explain ? request->explain : esc_default_reason)(&reason, reply, json);
 	ESC_REDACTOR(vendor_text, esc_buf_str(&reason));
@@ -112,8 +109,7 @@ int esc_vendor_call(const struct esc_invocation *call, const struct esc_vendor_r
 
 int esc_vendor_parse(const struct esc_invocation *call, const struct esc_http_reply *reply,
 		     const struct esc_value **ret, struct esc_err *err) {
-	int rc = esc_json_read(&(struct esc_value_builder){ .arena = call->arena }, reply->body,
-			       ret, err);
+	int rc = esc_json_read(ESC_BUILDER(call->arena), reply->body, ret, err);
 	return rc < 0 ? esc_fail(err, rc, "the reply is not JSON") : 0;
 }
 

@@ -123,15 +123,13 @@ static int log_in(struct esc_invocation *call, struct esc_err *err) {
 
 #define OIDC                                                                                       \
 	SCHEMA_OBJECT(SCHEMA_NAMES("workloadPoolId", "providerId", "serviceAccount"),              \
-		      SCHEMA_FIELD("workloadPoolId", SCHEMA_NAME),                                 \
-		      SCHEMA_FIELD("providerId", SCHEMA_NAME),                                     \
-		      SCHEMA_FIELD("serviceAccount", SCHEMA_NAME),                                 \
-		      SCHEMA_FIELD("region", SCHEMA_STRING),                                       \
+		      NAME_FIELD("workloadPoolId"), NAME_FIELD("providerId"),                      \
+		      NAME_FIELD("serviceAccount"), STRING_FIELD("region"),                        \
 		      SCHEMA_FIELD("tokenLifetime", SCHEMA_DURATION),                              \
 		      SCHEMA_FIELD("subjectAttributes", ESC_SUBJECT_ATTRIBUTES_SCHEMA))
 #define ACCESS_TOKEN                                                                               \
-	SCHEMA_OBJECT(SCHEMA_NAMES("accessToken"), SCHEMA_FIELD("accessToken", SCHEMA_NAME),       \
-		      SCHEMA_FIELD("serviceAccount", SCHEMA_NAME),                                 \
+	SCHEMA_OBJECT(SCHEMA_NAMES("accessToken"), NAME_FIELD("accessToken"),                      \
+		      NAME_FIELD("serviceAccount"),                                                \
 		      SCHEMA_FIELD("tokenLifetime", SCHEMA_DURATION))
 
 const struct esc_provider esc_gcp_login = {
@@ -139,11 +137,10 @@ const struct esc_provider esc_gcp_login = {
 	.inputs = SCHEMA_OBJECT(SCHEMA_NAMES("project"), SCHEMA_FIELD("project", SCHEMA_GCP_NUMBER),
 				SCHEMA_FIELD("oidc", OIDC),
 				SCHEMA_FIELD("accessToken", ACCESS_TOKEN)),
-	.outputs = SCHEMA_OBJECT(
-		SCHEMA_NAMES("project", "accessToken", "tokenType"),
-		SCHEMA_FIELD("project", SCHEMA_NUMBER), SCHEMA_FIELD("accessToken", SCHEMA_STRING),
-		SCHEMA_FIELD("tokenType", SCHEMA_STRING), SCHEMA_FIELD("expiry", SCHEMA_STRING),
-		SCHEMA_FIELD("expiration", SCHEMA_STRING)),
+	.outputs = SCHEMA_OBJECT(SCHEMA_NAMES("project", "accessToken", "tokenType"),
+				 SCHEMA_FIELD("project", SCHEMA_NUMBER),
+				 STRING_FIELD("accessToken"), STRING_FIELD("tokenType"),
+				 STRING_FIELD("expiry"), STRING_FIELD("expiration")),
 	.open = log_in,
 	.validate_inputs = validate_inputs,
 	.output_shape = output_shape,

@@ -59,11 +59,10 @@ static int read_secrets(struct esc_invocation *call, struct esc_err *err) {
 
 #define LOGIN                                                                                      \
 	SCHEMA_LOGIN(SCHEMA_NAMES("project", "accessToken", "tokenType"),                          \
-		     SCHEMA_FIELD("project", SCHEMA_GCP_NUMBER),                                   \
-		     SCHEMA_FIELD("accessToken", SCHEMA_NAME),                                     \
-		     SCHEMA_FIELD("tokenType", SCHEMA_STRING))
+		     SCHEMA_FIELD("project", SCHEMA_GCP_NUMBER), NAME_FIELD("accessToken"),        \
+		     STRING_FIELD("tokenType"))
 #define ENTRY                                                                                      \
-	SCHEMA_OBJECT(SCHEMA_NAMES("name"), SCHEMA_FIELD("name", SCHEMA_NAME),                     \
+	SCHEMA_OBJECT(SCHEMA_NAMES("name"), NAME_FIELD("name"),                                    \
 		      SCHEMA_FIELD("version", SCHEMA_GCP_NUMBER))
 
 const struct esc_provider esc_gcp_secrets = {

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "client/http/section.h"
 #include "client/providers/common/setup.h"
 #include "client/providers/onepassword/reference.h"
 #include "client/providers/plugin/plugin.h"

@@ -71,9 +71,9 @@ static int read_secrets(struct esc_invocation *call, struct esc_err *err) {
 }
 
 #define LOGIN                                                                                      \
-	SCHEMA_LOGIN(SCHEMA_NO_NAMES, SCHEMA_FIELD("serviceAccountToken", SCHEMA_NAME),            \
+	SCHEMA_LOGIN(SCHEMA_NO_NAMES, NAME_FIELD("serviceAccountToken"),                           \
 		     SCHEMA_FIELD("connectHost", SCHEMA_PATTERN("^https?://[^?#]+$")),             \
-		     SCHEMA_FIELD("connectToken", SCHEMA_NAME))
+		     NAME_FIELD("connectToken"))
 #define ENTRY SCHEMA_OBJECT(SCHEMA_NAMES("ref"), SCHEMA_FIELD("ref", SCHEMA_PATTERN("^op://")))
 
 const struct esc_provider esc_1password_secrets = {

@@ -61,8 +61,7 @@ static int run_plugin(struct esc_invocation *call, const struct esc_value **ret_
 			  &output, err);
 	if (rc < 0)
 		return rc;
-	rc = esc_json_read(&(struct esc_value_builder){ .arena = call->arena }, output, ret_reply,
-			   err);
+	rc = esc_json_read(ESC_BUILDER(call->arena), output, ret_reply, err);
 	if (rc < 0)
 		return esc_fail(err, rc, "the plug-in's reply is not JSON");
 	const struct esc_value *secret = esc_value_member(*ret_reply, ESC_STR("secret"));
@@ -71,9 +70,8 @@ static int run_plugin(struct esc_invocation *call, const struct esc_value **ret_
 		return esc_fail(err, -EBADMSG,
 				"the plug-in's reply must be an object with a \"value\"");
 	if (!secret || secret->kind != ESC_BOOL || esc_value_is_true(secret))
-		call->value = esc_make_copy(
-			&(struct esc_value_builder){ .arena = call->arena, .flags = ESC_SECRET },
-			call->value);
+		call->value =
+			esc_make_copy(ESC_BUILDER(call->arena, .flags = ESC_SECRET), call->value);
 	return 0;
 }
 

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "client/providers/common/redactor.h"
-#include "core/base/arena.h"
 #include "core/model/user.h"
 
 enum {

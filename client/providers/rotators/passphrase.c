@@ -44,8 +44,7 @@ static int rotate(struct esc_invocation *call, struct esc_err *err) {
 const struct esc_provider esc_passphrase_rotator = {
 	.name = "passphrase",
 	.inputs = SCHEMA_OBJECT(SCHEMA_NO_NAMES, SCHEMA_FIELD("length", SCHEMA_RANGE(3, 15)),
-				SCHEMA_FIELD("separator", SCHEMA_STRING),
-				SCHEMA_FIELD("capitalize", SCHEMA_BOOL)),
+				STRING_FIELD("separator"), SCHEMA_FIELD("capitalize", SCHEMA_BOOL)),
 	.state = SCHEMA_CURRENT_AND_PREVIOUS(SCHEMA_STRING),
 	.outputs = SCHEMA_CURRENT_AND_PREVIOUS(SCHEMA_STRING),
 	.rotate = rotate,

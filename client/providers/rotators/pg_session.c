@@ -3,7 +3,6 @@
 #include <openssl/x509.h>
 #include <poll.h>
 #include <pthread.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 

@@ -68,24 +68,21 @@ static int rotate(struct esc_invocation *call, struct esc_err *err) {
 }
 
 #define USER                                                                                       \
-	SCHEMA_LOGIN(SCHEMA_NAMES("username", "password"), SCHEMA_FIELD("username", SCHEMA_NAME),  \
-		     SCHEMA_FIELD("password", SCHEMA_STRING))
+	SCHEMA_LOGIN(SCHEMA_NAMES("username", "password"), NAME_FIELD("username"),                 \
+		     STRING_FIELD("password"))
 #define DATABASE                                                                                   \
-	SCHEMA_OBJECT_WITH(                                                                        \
-		SCHEMA_ROTATE_ONLY("managingUser"),                                                \
-		SCHEMA_NAMES("host", "port", "database", "managingUser"),                          \
-		SCHEMA_FIELD("host", SCHEMA_PATTERN("^[A-Za-z0-9_.:-]{1,253}$")),                  \
-		SCHEMA_FIELD("port", SCHEMA_RANGE(1, 65535)),                                      \
-		SCHEMA_FIELD("database", SCHEMA_NAME), SCHEMA_FIELD("managingUser", USER),         \
-		SCHEMA_FIELD("sslMode",                                                            \
-			     "{\"enum\":" SCHEMA_NAMES("disable", "prefer", "require",             \
-						       "verify-ca", "verify-full") "}"),           \
-		SCHEMA_FIELD("caCertificate", SCHEMA_STRING),                                      \
-		SCHEMA_FIELD("connector", SCHEMA_ANY))
+	SCHEMA_OBJECT_WITH(SCHEMA_ROTATE_ONLY("managingUser"),                                     \
+			   SCHEMA_NAMES("host", "port", "database", "managingUser"),               \
+			   SCHEMA_FIELD("host", SCHEMA_PATTERN("^[A-Za-z0-9_.:-]{1,253}$")),       \
+			   SCHEMA_FIELD("port", SCHEMA_RANGE(1, 65535)), NAME_FIELD("database"),   \
+			   SCHEMA_FIELD("managingUser", USER),                                     \
+			   SCHEMA_FIELD("sslMode", "{\"enum\":" SCHEMA_NAMES(                      \
+							   "disable", "prefer", "require",         \
+							   "verify-ca", "verify-full") "}"),       \
+			   STRING_FIELD("caCertificate"), SCHEMA_FIELD("connector", SCHEMA_ANY))
 #define USERS                                                                                      \
-	SCHEMA_OBJECT(SCHEMA_NAMES("username1", "username2"),                                      \
-		      SCHEMA_FIELD("username1", SCHEMA_NAME),                                      \
-		      SCHEMA_FIELD("username2", SCHEMA_NAME))
+	SCHEMA_OBJECT(SCHEMA_NAMES("username1", "username2"), NAME_FIELD("username1"),             \
+		      NAME_FIELD("username2"))
 
 const struct esc_provider esc_postgres_rotator = {
 	.name = "postgres",

@@ -6,12 +6,10 @@
 #include "core/service/oidc/token.h"
 
 #define SCHEMA_JWT                                                                                 \
-	SCHEMA_OBJECT(SCHEMA_NAMES("role"), SCHEMA_FIELD("role", SCHEMA_STRING),                   \
-		      SCHEMA_FIELD("mount", SCHEMA_STRING),                                        \
+	SCHEMA_OBJECT(SCHEMA_NAMES("role"), STRING_FIELD("role"), STRING_FIELD("mount"),           \
 		      SCHEMA_FIELD("subjectAttributes", ESC_SUBJECT_ATTRIBUTES_SCHEMA))
 #define SCHEMA_PARENT                                                                              \
-	SCHEMA_OBJECT(SCHEMA_NAMES("token"), SCHEMA_FIELD("token", SCHEMA_NAME),                   \
-		      SCHEMA_FIELD("displayName", SCHEMA_STRING),                                  \
+	SCHEMA_OBJECT(SCHEMA_NAMES("token"), NAME_FIELD("token"), STRING_FIELD("displayName"),     \
 		      SCHEMA_FIELD("maxTtl", SCHEMA_DURATION),                                     \
 		      SCHEMA_FIELD("policies", SCHEMA_LIST(SCHEMA_STRING)),                        \
 		      SCHEMA_FIELD("metadata", SCHEMA_ANY_OBJECT))
@@ -117,14 +115,13 @@ static int log_in(struct esc_invocation *call, struct esc_err *err) {
 
 const struct esc_provider esc_vault_login = {
 	.name = "vault-login",
-	.inputs = SCHEMA_OBJECT(
-		SCHEMA_NAMES("address"), SCHEMA_FIELD("address", SCHEMA_VAULT_ADDRESS),
-		SCHEMA_FIELD("namespace", SCHEMA_STRING), SCHEMA_FIELD("jwt", SCHEMA_JWT),
-		SCHEMA_FIELD("token", SCHEMA_PARENT)),
-	.outputs = SCHEMA_OBJECT(
-		SCHEMA_NAMES("address", "token", "expiration"),
-		SCHEMA_FIELD("address", SCHEMA_STRING), SCHEMA_FIELD("namespace", SCHEMA_STRING),
-		SCHEMA_FIELD("token", SCHEMA_STRING), SCHEMA_FIELD("expiration", SCHEMA_STRING)),
+	.inputs = SCHEMA_OBJECT(SCHEMA_NAMES("address"),
+				SCHEMA_FIELD("address", SCHEMA_VAULT_ADDRESS),
+				STRING_FIELD("namespace"), SCHEMA_FIELD("jwt", SCHEMA_JWT),
+				SCHEMA_FIELD("token", SCHEMA_PARENT)),
+	.outputs = SCHEMA_OBJECT(SCHEMA_NAMES("address", "token", "expiration"),
+				 STRING_FIELD("address"), STRING_FIELD("namespace"),
+				 STRING_FIELD("token"), STRING_FIELD("expiration")),
 	.open = log_in,
 	.validate_inputs = validate_inputs,
 	.output_shape = output_shape,

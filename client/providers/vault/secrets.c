@@ -6,24 +6,20 @@
 
 #define SCHEMA_SESSION                                                                             \
 	SCHEMA_LOGIN(SCHEMA_NAMES("address", "token"),                                             \
-		     SCHEMA_FIELD("address", SCHEMA_VAULT_ADDRESS),                                \
-		     SCHEMA_FIELD("token", SCHEMA_NAME), SCHEMA_FIELD("namespace", SCHEMA_STRING))
-#define SCHEMA_READ                                                                                \
-	SCHEMA_OBJECT(SCHEMA_NAMES("path"), SCHEMA_FIELD("path", SCHEMA_NAME),                     \
-		      SCHEMA_FIELD("field", SCHEMA_STRING))
+		     SCHEMA_FIELD("address", SCHEMA_VAULT_ADDRESS), NAME_FIELD("token"),           \
+		     STRING_FIELD("namespace"))
+#define SCHEMA_READ SCHEMA_OBJECT(SCHEMA_NAMES("path"), NAME_FIELD("path"), STRING_FIELD("field"))
 
 /* Whether a read only fetches, as in either version of KV, under a mount of any depth. Vault's
  * engines that mint a credential on a read have one of these words before the role's name. */
 static bool is_idempotent(struct esc_str path) {
-	static const char *const minting[] = { "creds",   "impersonated-account", "key",
-					       "roleset", "static-account",       "sts",
-					       "token" };
+	static const char minting[] =
+		"creds impersonated-account key roleset static-account sts token";
 	struct esc_str segment;
 	(void)esc_str_cut(path, '/', &segment, &path); /* the mount's name, or its start */
 	while (esc_str_cut(path, '/', &segment, &path) && !esc_str_is(segment, "data"))
-		for (size_t i = 0; i < ESC_COUNT(minting); i++)
-			if (esc_str_is(segment, minting[i]))
-				return false;
+		if (esc_str_is_among(segment, minting))
+			return false;
 	return true;
 }
 

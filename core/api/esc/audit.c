@@ -1,5 +1,4 @@
 /* An org's audit log, oldest first. */
-#include "core/service/audit/audit.h"
 
 #include <inttypes.h>
 

@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-#include "core/lang/value/json.h"
-
 struct esc_str esc_api_query(const struct esc_api_call *call, const char *name) {
 	struct esc_str text = esc_fields_get(call->http->query, name);
 	return text.len ? text : ESC_STR("");
@@ -40,8 +38,7 @@ const struct esc_value *esc_api_body(struct esc_api_call *call) {
 		return body;
 	if (call->body)
 		return call->body;
-	int rc = esc_json_read(&(struct esc_value_builder){ .arena = call->arena },
-			       call->http->body, &body, call->err);
+	int rc = esc_json_read(ESC_BUILDER(call->arena), call->http->body, &body, call->err);
 	if (rc < 0)
 		call->error = esc_fail(call->err, rc, "cannot read the request's body");
 	else if (body->kind != ESC_OBJECT)

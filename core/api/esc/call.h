@@ -4,7 +4,6 @@
 #pragma once
 
 #include "core/api/server_request.h"
-#include "core/lang/value/json.h"
 #include "core/service/ops.h"
 
 struct esc_api_call {

@@ -3,7 +3,6 @@
 
 #include "core/api/esc/shape.h"
 #include "core/base/utf8.h"
-#include "core/lang/eval/eval.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define UNKNOWN_KEY "unknown key "

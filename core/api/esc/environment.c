@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "core/api/esc/handlers.h"
-#include "core/lang/value/json.h"
 
 /* The TypeScript SDK takes one status alone: 200 up to 0.12, and 204 since. */
 static int reply_empty(const struct esc_api_call *call, int outcome) {
@@ -88,9 +87,7 @@ int esc_api_head(struct esc_api_call *call) {
 
 static bool is_json(struct esc_str text) {
 	ESC_ARENA(scratch);
-	const struct esc_value *value;
-	return esc_json_read(&(struct esc_value_builder){ .arena = &scratch }, text, &value,
-			     &(struct esc_err){ 0 }) == 0;
+	return esc_json_or_null(&scratch, text);
 }
 
 static int send_definition(struct esc_api_call *call, bool decrypt) {

@@ -2,9 +2,7 @@
 #include "core/api/esc/handlers.h"
 #include "core/api/esc/shape.h"
 #include "core/base/budget.h"
-#include "core/base/clock.h"
 #include "core/format/format.h"
-#include "core/lang/eval/eval.h"
 #include "core/service/session/session.h"
 
 static bool is_unsaved(const struct esc_api_call *call) {

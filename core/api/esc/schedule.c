@@ -2,7 +2,6 @@
 
 #include "core/api/esc/handlers.h"
 #include "core/api/esc/shape.h"
-#include "core/base/clock.h"
 
 static int get(const struct esc_api_call *call, struct esc_schedule *ret) {
 	const struct esc_schedule_args args = { .name = call->ref.name, .id = call->item };

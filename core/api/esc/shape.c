@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "core/lang/parse/parse.h"
-#include "core/lang/yaml/node.h"
 #include "core/model/user.h"
 
 void esc_shape_time(struct esc_json_writer *out, const char *key, int64_t time,
@@ -42,15 +41,6 @@ void esc_shape_environment(struct esc_json_writer *out, const struct esc_name *n
 	esc_out_str(out, "name", own);
 }
 
-static void write_position(struct esc_json_writer *out, const char *key,
-			   struct esc_position position) {
-	esc_out_open(out, key, '{');
-	esc_out_number(out, "line", position.line);
-	esc_out_number(out, "column", position.column);
-	esc_out_number(out, "byte", position.byte);
-	esc_out_close(out, '}');
-}
-
 /* Clients know an environment as PROJECT/ENV, which is how an import is spelled already. */
 static struct esc_str without_org(struct esc_str name) {
 	struct esc_str org, rest;
@@ -61,8 +51,7 @@ static struct esc_str without_org(struct esc_str name) {
 void esc_shape_range(struct esc_json_writer *out, const char *key, const struct esc_place *place) {
 	esc_out_open(out, key, '{');
 	esc_out_str(out, "environment", without_org(place->source->name));
-	write_position(out, "begin", place->begin);
-	write_position(out, "end", place->end);
+	esc_out_span(out, place);
 	esc_out_close(out, '}');
 }
 

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "core/api/esc/routes.h"
-#include "core/lang/value/json.h"
 
 #define BUSY_WAIT (5 * ESC_SECOND)
 

@@ -5,7 +5,6 @@
 
 #include "core/api/esc/routes.h"
 #include "core/api/rpc/routes.h"
-#include "core/lang/value/json.h"
 #include "core/model/user.h"
 #include "core/service/access/org.h"
 #include "core/service/audit/audit.h"

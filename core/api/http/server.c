@@ -13,7 +13,6 @@
 #include "core/base/file.h"
 #include "core/base/thread.h"
 #include "core/service/session/session.h"
-#include "core/service/token/token.h"
 
 #define TICK (10 * ESC_SECOND)
 #define STOPPING_TICK (10 * ESC_MILLISECOND)

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "core/api/http/dynlib.h"
-#include "core/api/http/peer.h"
 #include "core/api/http/throttle.h"
 #include "core/api/server_request.h"
 #include "core/base/budget.h"

@@ -3,7 +3,6 @@
 #include "core/lang/edit/rotator_state.h"
 #include "core/lang/edit/update.h"
 #include "core/lang/parse/parse.h"
-#include "core/lang/yaml/node.h"
 
 static bool is_same_plaintext(struct esc_arena *arena, const struct esc_node *a,
 			      const struct esc_node *b) {

@@ -4,7 +4,6 @@
 #pragma once
 
 #include "core/base/map.h"
-#include "core/lang/value/path.h"
 #include "core/lang/yaml/node.h"
 
 struct esc_rewrite {

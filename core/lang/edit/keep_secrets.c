@@ -6,7 +6,6 @@
 #include "core/lang/edit/splice.h"
 #include "core/lang/parse/parse.h"
 #include "core/lang/parse/secret_detect.h"
-#include "core/lang/yaml/node.h"
 #include "core/lang/yaml/yaml_write.h"
 
 struct pass {

@@ -2,9 +2,7 @@
  * anywhere in a document. The caller owns the buffers and arenas. The functions are thread-safe. */
 #pragma once
 
-#include "core/base/buf.h"
 #include "core/lang/parse/envelope.h"
-#include "core/lang/value/value.h"
 #include "core/lang/yaml/node.h"
 
 /* Text with each `$` doubled, which is how a string or an inner key spells it. */

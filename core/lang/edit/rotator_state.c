@@ -7,7 +7,6 @@
 #include "core/lang/edit/splice.h"
 #include "core/lang/parse/expr_compare.h"
 #include "core/lang/parse/parse.h"
-#include "core/lang/yaml/node.h"
 #include "core/lang/yaml/yaml_write.h"
 
 struct esc_state_edit {

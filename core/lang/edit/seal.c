@@ -5,7 +5,6 @@
 #include "core/base/utf8.h"
 #include "core/lang/edit/literal.h"
 #include "core/lang/edit/splice.h"
-#include "core/lang/parse/envelope.h"
 #include "core/lang/parse/parse.h"
 
 struct pass {

@@ -3,9 +3,7 @@
  * thread-safe. */
 #pragma once
 
-#include "core/base/arena.h"
 #include "core/lang/parse/document.h"
-#include "core/lang/value/value.h"
 
 struct esc_keep_secrets_args {
 	struct esc_str stored;

@@ -1,10 +1,8 @@
 /* fn::open and fn::rotate: checks a call, and asks the host whether it has an answer yet. */
-#include "core/base/limits.h"
 #include "core/lang/edit/rotator_state.h"
 #include "core/lang/eval/eval_state.h"
 #include "core/lang/schema/schema.h"
 #include "core/lang/value/fields.h"
-#include "core/lang/value/path.h"
 
 const struct esc_signature *esc_callee_find(struct esc_scope *scope, const struct esc_expr *expr) {
 	struct esc_eval_state *eval = scope->eval;
@@ -105,9 +103,7 @@ static const struct esc_value *accept_answer(const struct esc_call_args *args,
 	struct esc_eval_state *eval = args->scope->eval;
 	const struct esc_place *place = args->expr->place;
 	if (answer.value)
-		return esc_make_copy(
-			&(struct esc_value_builder){ .arena = eval->arena, .place = place },
-			answer.value);
+		return esc_make_copy(ESC_BUILDER(eval->arena, .place = place), answer.value);
 	if (!answer.failure)
 		return NULL;
 	struct esc_str path =
@@ -123,7 +119,7 @@ static const struct esc_value *unknown_output(const struct esc_call_args *args,
 	const struct esc_signature *signature = args->signature;
 	struct esc_arena *arena = args->scope->eval->arena;
 	const struct esc_value *unknown = esc_make_unknown(
-		&(struct esc_value_builder){ .arena = arena, .place = args->expr->place },
+		ESC_BUILDER(arena, .place = args->expr->place),
 		(struct esc_unknown){ .types = esc_schema_types(signature->outputs),
 				      .schema = signature->outputs,
 				      .call = cached_call ? &cached_call->call : NULL,

@@ -1,6 +1,5 @@
 /* Evaluates each expression once, on demand. The stack is explicit, since a chain of references can
  * be as long as a document. */
-#include "core/base/limits.h"
 #include "core/lang/eval/eval_state.h"
 #include "core/lang/schema/schema.h"
 #include "core/lang/value/merge.h"

@@ -4,9 +4,7 @@
 
 static const struct esc_value *with_flags(struct esc_arena *arena, const struct esc_value *value,
 					  const struct esc_place *place, unsigned flags) {
-	return esc_make_alias(
-		&(struct esc_value_builder){ .arena = arena, .place = place, .flags = flags },
-		value);
+	return esc_make_alias(ESC_BUILDER(arena, .place = place, .flags = flags), value);
 }
 
 static bool is_top_level(const struct esc_scope *scope, const struct esc_expr *expr) {
@@ -26,9 +24,7 @@ static const struct esc_value *mark_members(struct esc_arena *arena, const struc
 				? member
 				: with_flags(arena, member, place, member->flags | ESC_FOREIGN);
 	}
-	return esc_make_sorted_object(&(struct esc_value_builder){ .arena = arena,
-								   .place = place,
-								   .flags = object->flags },
+	return esc_make_sorted_object(ESC_BUILDER(arena, .place = place, .flags = object->flags),
 				      members, object->count, object->rest);
 }
 
@@ -53,9 +49,8 @@ const struct esc_value *esc_foreign_mark(struct esc_scope *scope, const struct e
 		return value;
 
 	if (added && computes_keys(expr) && esc_value_is_container(value))
-		value = esc_make_copy(&(struct esc_value_builder){ .arena = eval->arena,
-								   .place = eval->foreign_place,
-								   .flags = ESC_FOREIGN },
+		value = esc_make_copy(ESC_BUILDER(eval->arena, .place = eval->foreign_place,
+						  .flags = ESC_FOREIGN),
 				      value);
 	/* A foreign module can make a section, such as `files`, of an object that another wrote. */
 	else if (is_foreign && value->kind == ESC_OBJECT && is_top_level(scope, expr))

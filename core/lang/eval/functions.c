@@ -1,11 +1,9 @@
 /* The functions that need no provider. */
 #include "core/base/encoding.h"
-#include "core/base/limits.h"
 #include "core/base/utf8.h"
 #include "core/lang/eval/eval_state.h"
 #include "core/lang/schema/schema.h"
 #include "core/lang/value/json.h"
-#include "core/lang/value/value.h"
 #include "core/lang/yaml/yaml_write.h"
 
 /* A call whose operands are known and of the right kinds. */
@@ -250,8 +248,7 @@ static const struct esc_value *validate(const struct esc_call_args *args,
 const struct esc_value *esc_operands_read(const struct esc_call_args *args) {
 	struct esc_eval_state *eval = args->scope->eval;
 	const struct esc_value *all =
-		esc_make_array(&(struct esc_value_builder){ .arena = eval->arena }, args->operands,
-			       args->expr->count);
+		esc_make_array(ESC_BUILDER(eval->arena), args->operands, args->expr->count);
 	eval->function_bytes_left -= all->weight;
 	if (eval->function_bytes_left >= 0)
 		return all;

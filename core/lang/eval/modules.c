@@ -1,5 +1,4 @@
 /* Evaluates an environment: loads each import once, and merges it into its importers. */
-#include "core/base/limits.h"
 #include "core/lang/eval/eval_state.h"
 #include "core/lang/schema/schema.h"
 #include "core/lang/value/merge.h"
@@ -52,8 +51,7 @@ static void load_imports(struct esc_scope *scope) {
 			layers[merged++] = members[i].value;
 	}
 	scope->base = esc_merge_layers(arena, layers, merged);
-	scope->imports =
-		esc_make_object(&(struct esc_value_builder){ .arena = arena }, members, count);
+	scope->imports = esc_make_object(ESC_BUILDER(arena), members, count);
 }
 
 static struct esc_scope *evaluate_module(struct esc_eval_state *eval,

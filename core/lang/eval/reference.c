@@ -1,8 +1,6 @@
 /* Follows a path: first through literals, which need not be evaluated, and then through values. */
-#include "core/base/suggest.h"
 #include "core/lang/eval/eval_state.h"
 #include "core/lang/value/merge.h"
-#include "core/lang/value/path.h"
 
 struct walk {
 	struct esc_scope *scope;

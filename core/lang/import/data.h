@@ -3,7 +3,6 @@
  * thread-safe. */
 #pragma once
 
-#include "core/lang/value/path.h"
 #include "core/lang/yaml/node.h"
 
 enum esc_data_format {

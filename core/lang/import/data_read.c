@@ -1,7 +1,6 @@
 /* Reads a data file in any of the supported formats. */
 #include "core/base/encoding.h"
 #include "core/base/utf8.h"
-#include "core/lang/import/data.h"
 #include "core/lang/import/readers.h"
 #include "core/lang/value/json.h"
 
@@ -50,9 +49,8 @@ static int read_root(struct esc_data *data, struct esc_diagnostics *diagnostics,
 		     struct esc_err *err) {
 	if (data->format == ESC_DATA_JSON) {
 		const struct esc_value *value;
-		int rc = esc_json_read_file(
-			&(struct esc_value_builder){ .arena = diagnostics->arena }, &data->source,
-			&value, err);
+		int rc = esc_json_read_file(ESC_BUILDER(diagnostics->arena), &data->source, &value,
+					    err);
 		if (rc == 0)
 			data->root = node_of(diagnostics->arena, value);
 		return rc;

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "core/lang/yaml/node.h"
-
 struct esc_expr esc_new_expr(struct esc_parser *parser, enum esc_expr_kind kind,
 			     const struct esc_node *node) {
 	return (struct esc_expr){ .kind = kind,

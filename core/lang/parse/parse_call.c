@@ -1,8 +1,6 @@
 /* Parses the arguments of each fn:: function. */
-#include "core/base/suggest.h"
 #include "core/lang/parse/envelope.h"
 #include "core/lang/parse/parse.h"
-#include "core/lang/yaml/node.h"
 
 /* A call as it is written. */
 struct call {

@@ -1,8 +1,6 @@
 /* Parses a definition's top-level sections into a document, and answers questions about it. */
-#include "core/lang/parse/document.h"
 
 #include "core/lang/parse/parse.h"
-#include "core/lang/yaml/node.h"
 
 static void parse_description(struct esc_parser *parser, const struct esc_node *node) {
 	if (!esc_constant_string(parser->arena, node, &parser->document->description))

@@ -2,7 +2,6 @@
  * import`. Arguments are only borrowed. The functions are thread-safe. */
 #pragma once
 
-#include "core/base/str.h"
 #include "core/lang/yaml/node.h"
 
 /* Whether the node is an fn::secret, or calls around nothing but one. It may be NULL. */

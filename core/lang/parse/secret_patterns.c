@@ -4,8 +4,6 @@
 #include <arpa/inet.h>
 #include <stdlib.h>
 
-#include "core/base/macros.h"
-
 /* Rough entropy in bits. Words have about 2 a letter, so 16 letters stay under the threshold. */
 enum {
 	SAMPLE_BYTES = 16,

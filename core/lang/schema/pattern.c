@@ -3,7 +3,6 @@
 
 #include <pcre2.h>
 
-#include "core/base/buf.h"
 #include "core/base/utf8.h"
 
 enum {

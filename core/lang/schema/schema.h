@@ -3,7 +3,6 @@
  * compiled from, and may be shared by threads. */
 #pragma once
 
-#include "core/base/arena.h"
 #include "core/lang/value/compiled_schema.h"
 #include "core/lang/value/diag.h"
 

@@ -49,9 +49,7 @@ bool esc_field_lifetime(const struct esc_value *object, const char *path, int64_
 }
 
 const struct esc_value *esc_plain_string(struct esc_arena *arena, struct esc_str text) {
-	return text.ptr ? esc_make_string(&(struct esc_value_builder){ .arena = arena },
-					  esc_arena_copy(arena, text))
-			: NULL;
+	return text.ptr ? esc_make_string(ESC_BUILDER(arena), esc_arena_copy(arena, text)) : NULL;
 }
 
 const struct esc_value *esc_secret_string(struct esc_arena *arena, struct esc_str text) {
@@ -69,11 +67,7 @@ const struct esc_value *esc_time_string(struct esc_arena *arena, int64_t time) {
 }
 
 const struct esc_value *esc_as_secret(struct esc_arena *arena, const struct esc_value *value) {
-	return value ? esc_make_alias(&(struct esc_value_builder){ .arena = arena,
-								   .place = NULL,
-								   .flags = ESC_SECRET },
-				      value)
-		     : NULL;
+	return value ? esc_make_alias(ESC_BUILDER(arena, .flags = ESC_SECRET), value) : NULL;
 }
 
 const struct esc_value *esc_object_of(struct esc_arena *arena, const struct esc_output *outputs) {
@@ -83,9 +77,7 @@ const struct esc_value *esc_object_of(struct esc_arena *arena, const struct esc_
 		if (outputs->value)
 			ESC_APPEND(arena, members, count,
 				   (struct esc_member){ esc_str_of(outputs->key), outputs->value });
-	return count ? esc_make_object(&(struct esc_value_builder){ .arena = arena }, members,
-				       count)
-		     : &esc_empty_object;
+	return count ? esc_make_object(ESC_BUILDER(arena), members, count) : &esc_empty_object;
 }
 
 bool esc_has_one_of(const struct esc_value *object, const char *first, const char *second) {

@@ -2,15 +2,16 @@
  * NUL, and leaves no copy in memory that is not wiped. There is no shared state. */
 #pragma once
 
-#include "core/base/buf.h"
 #include "core/base/err.h"
 #include "core/lang/value/value.h"
 
-/* Reads exactly one value, all of it with the maker's place and flags; it may borrow from the text.
- * Returns 0, -ENOMEM, or -EINVAL with a message that quotes nothing. */
+/* Reads exactly one value, all of it with the builder's place and flags; it may borrow from the
+ * text. Returns 0, -ENOMEM, or -EINVAL with a message that quotes nothing. */
 int esc_json_read(const struct esc_value_builder *builder, struct esc_str text,
 		  const struct esc_value **ret, struct esc_err *err);
-/* The same for a file, whose name starts the message, with the line and column. */
+/* The value, with no place or flags, or NULL if the text cannot be read. */
+const struct esc_value *esc_json_or_null(struct esc_arena *arena, struct esc_str text);
+/* As esc_json_read() for a file, whose name starts the message, with the line and column. */
 int esc_json_read_file(const struct esc_value_builder *builder, const struct esc_text *source,
 		       const struct esc_value **ret, struct esc_err *err);
 
@@ -46,6 +47,8 @@ void esc_out_bool(struct esc_json_writer *out, const char *key, bool truth);
 void esc_out_null(struct esc_json_writer *out, const char *key);
 /* A string in RFC 3339. */
 void esc_out_time(struct esc_json_writer *out, const char *key, int64_t time);
+/* The members `begin` and `end`. */
+void esc_out_span(struct esc_json_writer *out, const struct esc_place *place);
 /* Secrets are revealed. */
 void esc_out_value(struct esc_json_writer *out, const char *key, const struct esc_value *value);
 /* Starts a value, and returns the buffer, to which the caller adds it as JSON. */

@@ -219,6 +219,12 @@ int esc_json_read(const struct esc_value_builder *builder, struct esc_str text,
 	return read_whole(&(struct reader){ .builder = builder, .text = text }, ret, err);
 }
 
+const struct esc_value *esc_json_or_null(struct esc_arena *arena, struct esc_str text) {
+	const struct esc_value *value;
+	return esc_json_read(ESC_BUILDER(arena), text, &value, &(struct esc_err){ 0 }) == 0 ? value
+											    : NULL;
+}
+
 /* What people put in files that are nearly JSON. */
 static const char *file_hint(struct esc_str text, size_t at) {
 	struct esc_str rest = esc_str_from(text, at);

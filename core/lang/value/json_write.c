@@ -166,3 +166,17 @@ void esc_json_write(struct esc_buf *buf, const struct esc_value *value, unsigned
 		&(struct esc_json_writer){ .buf = buf, .is_compact = !indent, .indent = indent },
 		NULL, value);
 }
+
+static void write_position(struct esc_json_writer *out, const char *key,
+			   struct esc_position position) {
+	esc_out_open(out, key, '{');
+	esc_out_number(out, "line", position.line);
+	esc_out_number(out, "column", position.column);
+	esc_out_number(out, "byte", position.byte);
+	esc_out_close(out, '}');
+}
+
+void esc_out_span(struct esc_json_writer *out, const struct esc_place *place) {
+	write_position(out, "begin", place->begin);
+	write_position(out, "end", place->end);
+}

@@ -19,11 +19,9 @@ static struct esc_member inherit(struct esc_value_builder *builder, const struct
 	struct esc_member member = base->members[index];
 	const struct esc_value *value = member.value;
 	if (base->flags & ESC_SECRET && !(value->flags & ESC_SECRET))
-		member.value = esc_make_alias(
-			&(struct esc_value_builder){ .arena = builder->arena,
-						     .place = value->place,
-						     .flags = value->flags | ESC_SECRET },
-			value);
+		member.value = esc_make_alias(ESC_BUILDER(builder->arena, .place = value->place,
+							  .flags = value->flags | ESC_SECRET),
+					      value);
 	if (base->flags & ESC_HIDES_KEYS && member.value->flags & ESC_SECRET)
 		builder->flags |= ESC_SECRET_KEYS;
 	return member;

@@ -202,11 +202,9 @@ const struct esc_value *esc_mark_previous(struct esc_arena *arena, const struct 
 	const struct esc_value *previous = esc_value_member(opened, ESC_STR(PREVIOUS));
 	if (opened->kind != ESC_OBJECT || (previous && previous->kind != ESC_NULL))
 		return opened;
-	return esc_make_alias(
-		&(struct esc_value_builder){ .arena = arena,
-					     .place = opened->place,
-					     .flags = opened->flags | ESC_LACKS_PREVIOUS },
-		opened);
+	return esc_make_alias(ESC_BUILDER(arena, .place = opened->place,
+					  .flags = opened->flags | ESC_LACKS_PREVIOUS),
+			      opened);
 }
 
 const struct esc_value *esc_missing_previous(const struct esc_value *value, struct esc_step step) {

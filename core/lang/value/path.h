@@ -2,7 +2,6 @@
  * borrow from the parsed text. The functions are thread-safe. */
 #pragma once
 
-#include "core/base/buf.h"
 #include "core/base/err.h"
 #include "core/lang/value/value.h"
 

@@ -28,8 +28,8 @@ struct esc_place {
 
 static inline struct esc_place esc_text_start(const struct esc_text *source) {
 	return (struct esc_place){ .source = source,
-				   .begin = { .line = 1, .column = 1, .byte = 0 },
-				   .end = { .line = 1, .column = 1, .byte = 0 } };
+				   .begin = { .line = 1, .column = 1 },
+				   .end = { .line = 1, .column = 1 } };
 }
 
 /* The length of the YAML line break that the text starts with, or 0. */

@@ -98,6 +98,9 @@ struct esc_value_builder {
 	unsigned flags;
 };
 
+/* A builder that lasts to the end of the block: ESC_BUILDER(arena, .flags = ESC_SECRET). */
+#define ESC_BUILDER(...) (&(struct esc_value_builder){ .arena = __VA_ARGS__ })
+
 const struct esc_value *esc_make_scalar(const struct esc_value_builder *builder, enum esc_kind kind,
 					struct esc_str text);
 const struct esc_value *esc_make_string(const struct esc_value_builder *builder,

@@ -2,7 +2,6 @@
  * the arena, or borrows from the argument. The functions are thread-safe. */
 #pragma once
 
-#include "core/base/arena.h"
 #include "core/lang/value/value.h"
 
 struct esc_scalar {

@@ -1,7 +1,6 @@
 /* Masks surrogate pairs, such as \ud83d\ude42, before libyaml reads a text, and restores them. */
 #include "core/lang/yaml/scalar.h"
 
-#include "core/base/buf.h"
 #include "core/base/utf8.h"
 
 /* U+FDD0 is a noncharacter, which Unicode sets aside for a program's internal use. */

@@ -2,8 +2,6 @@
  * the buffer. The functions are thread-safe. */
 #pragma once
 
-#include "core/base/buf.h"
-#include "core/lang/value/value.h"
 #include "core/lang/yaml/node.h"
 
 enum esc_yaml_style {

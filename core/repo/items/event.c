@@ -1,7 +1,6 @@
 /* Encodes an audit event as the JSON of a log entry, and decodes it. */
 #include "core/repo/items/items.h"
 
-#include "core/base/buf.h"
 #include "core/base/utf8.h"
 
 /* The audited user chooses text such as the program's name. So bytes that JSON cannot carry, or
@@ -50,10 +49,6 @@ struct esc_entry_times esc_entry_times(const struct esc_item *entry) {
 						 ESC_MAX(esc_layout_integer(json, "measured"), 0) };
 }
 
-static struct esc_str text_of(const json_t *entry, const char *key, struct esc_arena *arena) {
-	return esc_layout_text(json_object_get(entry, key), arena);
-}
-
 /* Undoes esc_event_origin(). A program's path starts with a slash, so it cannot pass for a token.
  */
 static void split_origin(struct esc_event *event) {
@@ -84,16 +79,16 @@ bool esc_event_decode(struct esc_str value, struct esc_arena *arena, struct esc_
 	*ret = (struct esc_event){
 		.time = time,
 		.count = (uint64_t)count,
-		.kind = text_of(json, "event", arena),
-		.outcome = text_of(json, "outcome", arena),
-		.host = text_of(json, "host", arena),
+		.kind = esc_layout_text(json, "event", arena),
+		.outcome = esc_layout_text(json, "outcome", arena),
+		.host = esc_layout_text(json, "host", arena),
 		.uid = (uid_t)uid,
 		.gid = (gid_t)gid,
 		.pid = pid,
-		.exe = text_of(json, "exe", arena),
-		.path = text_of(json, "path", arena),
+		.exe = esc_layout_text(json, "exe", arena),
+		.path = esc_layout_text(json, "path", arena),
 		.revision = (uint32_t)revision,
-		.detail = text_of(json, "detail", arena),
+		.detail = esc_layout_text(json, "detail", arena),
 		.subjects = { ids, json_array_size(subjects) },
 	};
 	split_origin(ret);

@@ -2,9 +2,7 @@
 
 #include <inttypes.h>
 
-#include "core/base/buf.h"
 #include "core/model/owner.h"
-#include "core/model/user.h"
 
 #define METADATA_PREFIX "note/"
 
@@ -165,7 +163,11 @@ json_int_t esc_layout_integer(const json_t *object, const char *key) {
 	return json_integer_value(json_object_get(object, key));
 }
 
-struct esc_str esc_layout_text(const json_t *text, struct esc_arena *arena) {
+struct esc_str esc_layout_text(const json_t *object, const char *key, struct esc_arena *arena) {
+	return esc_layout_copy(json_object_get(object, key), arena);
+}
+
+struct esc_str esc_layout_copy(const json_t *text, struct esc_arena *arena) {
 	return esc_arena_copy(
 		arena, (struct esc_str){ json_string_value(text), json_string_length(text) });
 }

@@ -137,7 +137,9 @@ struct esc_author_stamp esc_layout_read_author_stamp(const json_t *object);
 json_t *esc_layout_append(json_t *array, json_t *item);
 /* A missing member is 0 or empty. */
 json_int_t esc_layout_integer(const json_t *object, const char *key);
-struct esc_str esc_layout_text(const json_t *text, struct esc_arena *arena);
+struct esc_str esc_layout_text(const json_t *object, const char *key, struct esc_arena *arena);
+/* A copy of a JSON string, or the empty string for anything else. */
+struct esc_str esc_layout_copy(const json_t *text, struct esc_arena *arena);
 json_t *esc_layout_string(struct esc_str text);
 /* NULL if the value is not JSON. */
 json_t *esc_layout_decode(struct esc_str value);

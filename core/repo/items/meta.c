@@ -26,8 +26,7 @@ int esc_meta_peek(struct esc_store *store, struct esc_arena *arena, struct esc_m
 	json_int_t format = esc_layout_integer(json, "format");
 	*ret = (struct esc_meta){ .version = item.version,
 				  .stage = ESC_STAGE_UNSIGNED,
-				  .leaving =
-					  esc_layout_text(json_object_get(json, "leaving"), arena),
+				  .leaving = esc_layout_text(json, "leaving", arena),
 				  .stored = item.value };
 	if (format > ESC_REPO_FORMAT)
 		return esc_fail(err, -ENOTSUP,

@@ -5,7 +5,6 @@
 
 #include "core/base/thread.h"
 #include "core/model/idmap.h"
-#include "core/repo/items/layout.h"
 #include "core/repo/items/owners.h"
 
 #define POLL_INTERVAL ESC_SECOND
@@ -129,10 +128,9 @@ static int changes(struct esc_store *store, uint64_t since, struct esc_arena *ar
  * makes the store's watch descriptor readable, so this makes one that changes nothing. */
 static int wake_watchers(struct named_store *self) {
 	ESC_ARENA(arena);
-	struct esc_write write = { .kind = ESC_REMOVE,
-				   .key = esc_layout_grant_changes(&arena, &(struct esc_name){ 0 }),
-				   .announced = true };
-	struct esc_commit nothing = { .writes = &write, .write_count = 1 };
+	struct esc_commit nothing = { 0 };
+	esc_commit_announce(&nothing, &arena,
+			    esc_layout_grant_changes(&arena, &(struct esc_name){ 0 }));
 	return arena.exhausted ? -ENOMEM
 			       : self->engine->commit(self->store, &nothing, &(size_t){ 0 },
 						      &(struct esc_err){ 0 });

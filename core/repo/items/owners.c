@@ -1,7 +1,5 @@
 #include "core/repo/items/owners.h"
 
-#include "core/repo/items/layout.h"
-
 struct walk {
 	enum esc_owner_form form;
 	struct esc_err *err;

@@ -3,7 +3,6 @@
  * item. The paths belong to the repository, and are set before threads share it. */
 #pragma once
 
-#include "core/base/buf.h"
 #include "core/repo/items/layout.h"
 
 /* Works out the paths of the store's pins in `folder`. One is named after `address`. If `alias` is

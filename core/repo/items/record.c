@@ -67,8 +67,8 @@ static void decode_labels(const json_t *list, struct esc_arena *arena, struct es
 	for (size_t i = 0; i < json_array_size(list); i++) {
 		const json_t *json = json_array_get(list, i);
 		struct esc_label label = {
-			.name = esc_layout_text(json_object_get(json, "name"), arena),
-			.value = esc_layout_text(json_object_get(json, "value"), arena),
+			.name = esc_layout_text(json, "name", arena),
+			.value = esc_layout_text(json, "value", arena),
 			.set = esc_layout_read_author_stamp(json),
 		};
 		ESC_APPEND(arena, record->labels, record->label_count, label);
@@ -96,7 +96,7 @@ static void decode_retractions(const json_t *list, struct esc_arena *arena,
 			.first = (uint32_t)esc_layout_integer(json, "first"),
 			.last = (uint32_t)esc_layout_integer(json, "last"),
 			.replacement = (uint32_t)esc_layout_integer(json, "replacement"),
-			.reason = esc_layout_text(json_object_get(json, "reason"), arena),
+			.reason = esc_layout_text(json, "reason", arena),
 			.made = esc_layout_read_author_stamp(json),
 		};
 		ESC_APPEND(arena, record->retractions, record->retraction_count, retraction);

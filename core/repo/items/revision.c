@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 
-#include "core/base/buf.h"
 #include "core/repo/items/items.h"
 
 int esc_revision_prepare(struct esc_repo *repo, const struct esc_action *action,
@@ -160,7 +159,7 @@ int esc_repo_history(struct esc_repository *repository, const struct esc_record 
 		const json_t *imports = json_object_get(json, "imports");
 		for (size_t k = 0; k < json_array_size(imports); k++)
 			ESC_APPEND(arena, saved.imports.items, saved.imports.count,
-				   esc_layout_text(json_array_get(imports, k), arena));
+				   esc_layout_copy(json_array_get(imports, k), arena));
 		ESC_APPEND(arena, ret->items, ret->count, saved);
 	}
 	return rc == 0 && arena->exhausted ? esc_fail_memory(err) : rc;

@@ -1,6 +1,5 @@
 #include "core/repo/items/signature.h"
 
-#include "core/base/buf.h"
 #include "core/repo/items/layout.h"
 
 /* An escfs that knows only format 1 cannot parse JSON with a NUL in it. So one that is still

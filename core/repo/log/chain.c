@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 
-#include "core/base/buf.h"
 #include "core/base/digest.h"
 
 enum {
@@ -30,7 +29,7 @@ static int sign_extension(struct esc_repo *repo, const struct esc_chain_point *p
 }
 
 static bool is_signed(const json_t *json, const struct esc_mac *expected, struct esc_arena *arena) {
-	return esc_mac_is(expected, esc_layout_text(json_object_get(json, "signature"), arena));
+	return esc_mac_is(expected, esc_layout_text(json, "signature", arena));
 }
 
 static int decode_point(struct esc_repo *repo, const struct esc_item *item, struct esc_arena *arena,
@@ -51,9 +50,9 @@ static int decode_point(struct esc_repo *repo, const struct esc_item *item, stru
 	if (!item->version)
 		return 0;
 	snprintf(ret->last.hex, sizeof(ret->last.hex), "%s",
-		 esc_layout_text(json_object_get(json, "last"), arena).ptr);
+		 esc_layout_text(json, "last", arena).ptr);
 	snprintf(ret->clock.boot, sizeof(ret->clock.boot), "%s",
-		 esc_layout_text(json_object_get(extension, "boot"), arena).ptr);
+		 esc_layout_text(extension, "boot", arena).ptr);
 	struct esc_mac expected[2];
 	int rc = sign_point(repo, ret, arena, &expected[0], err);
 	if (rc == 0)

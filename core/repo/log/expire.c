@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/base/clock.h"
 #include "core/repo/items/items.h"
 #include "core/repo/log/chain.h"
 #include "core/repo/log/log.h"

@@ -4,8 +4,6 @@
 
 #include <stdlib.h>
 
-#include "core/base/buf.h"
-#include "core/base/clock.h"
 #include "core/repo/items/items.h"
 #include "core/repo/log/chain.h"
 
