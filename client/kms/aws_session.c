@@ -120,14 +120,13 @@ bool esc_aws_is_in_container(void) {
 }
 
 static int check_container_url(struct esc_str text, struct esc_arena *arena, struct esc_err *err) {
-	static const char *const agents[] = { ECS_HOST, "169.254.170.23", "fd00:ec2::23" };
+	static const char agents[] = ECS_HOST " 169.254.170.23 fd00:ec2::23";
 	struct esc_url url;
 	int rc = esc_url_parse(arena, NULL, text, &url, err);
 	if (rc < 0 || url.is_https || esc_network_is_loopback(&url))
 		return rc;
-	for (size_t i = 0; i < ESC_COUNT(agents); i++)
-		if (strcmp(url.host, agents[i]) == 0)
-			return 0;
+	if (esc_str_is_among(esc_str_of(url.host), agents))
+		return 0;
 	return esc_fail(err, -EPERM, "http:// is only for loopback and the agents of ECS and EKS");
 }
 

@@ -60,9 +60,9 @@ int esc_variables_check(struct esc_variables variables, struct esc_err *err) {
 		if (variable->foreign_import.len && esc_variable_is_unsafe(variable->name))
 			return esc_fail(err, -EINVAL,
 					"the variable %s can make a program run other code, and "
-					"comes from the import %s, "
-					"which belongs to neither root nor this environment's "
-					"owner; to accept it, set it under %s in this environment",
+					"comes from the import %s, which belongs to neither root "
+					"nor this environment's owner; to accept it, set it under "
+					"%s in this environment",
 					ESC_QUOTE(variable->name),
 					ESC_QUOTE(variable->foreign_import),
 					esc_variable_section(variable->is_file));

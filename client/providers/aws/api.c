@@ -50,31 +50,18 @@ static void explain(struct esc_buf *reason, const struct esc_http_reply *reply,
 
 /* AWS answers 400 to most things, throttling among them. */
 static enum esc_http_failure classify(const struct esc_http_reply *reply) {
-	static const struct {
-		const char *code;
-		enum esc_http_failure failure;
-	} known[] = {
-		{ "Throttling", ESC_HTTP_THROTTLED },
-		{ "ThrottlingException", ESC_HTTP_THROTTLED },
-		{ "ThrottledException", ESC_HTTP_THROTTLED },
-		{ "TooManyRequestsException", ESC_HTTP_THROTTLED },
-		{ "RequestLimitExceeded", ESC_HTTP_THROTTLED },
-		{ "LimitExceededException", ESC_HTTP_THROTTLED },
-		{ "SlowDown", ESC_HTTP_THROTTLED },
-		{ "RequestTimeout", ESC_HTTP_TRANSIENT },
-		{ "PriorRequestNotComplete", ESC_HTTP_TRANSIENT },
-		{ "IDPCommunicationError", ESC_HTTP_TRANSIENT },
-		/* STS says this too when it could not fetch the issuer's keys. */
-		{ "InvalidIdentityToken", ESC_HTTP_TRANSIENT },
-		{ "InternalServiceError", ESC_HTTP_TRANSIENT },
-		{ "InternalServerError", ESC_HTTP_TRANSIENT },
-	};
+	static const char throttled[] =
+		"Throttling ThrottlingException ThrottledException TooManyRequestsException "
+		"RequestLimitExceeded LimitExceededException SlowDown";
+	/* STS also says InvalidIdentityToken when it could not fetch the issuer's keys. */
+	static const char transient[] =
+		"RequestTimeout PriorRequestNotComplete IDPCommunicationError InvalidIdentityToken "
+		"InternalServiceError InternalServerError";
 	ESC_ARENA(arena);
 	struct esc_str code = esc_aws_error_code(reply, &arena);
-	for (size_t i = 0; i < ESC_COUNT(known); i++)
-		if (esc_str_is(code, known[i].code))
-			return known[i].failure;
-	return ESC_HTTP_BY_STATUS;
+	if (esc_str_is_among(code, throttled))
+		return ESC_HTTP_THROTTLED;
+	return esc_str_is_among(code, transient) ? ESC_HTTP_TRANSIENT : ESC_HTTP_BY_STATUS;
 }
 
 static struct esc_str signing_region(const struct esc_aws_request *request) {
@@ -112,21 +99,13 @@ static int prepare(const struct esc_invocation *call, const struct esc_aws_reque
 	return 0;
 }
 
-static bool is_among(struct esc_str code, const char *const *codes, size_t count) {
-	for (size_t i = 0; i < count; i++)
-		if (esc_str_is(code, codes[i]))
-			return true;
-	return false;
-}
-
 /* AWS's time, if the signature was refused because this host's clock is far from it; or 0. */
 static int64_t time_to_sign_at(const struct esc_http_reply *reply, struct esc_arena *arena) {
-	static const char *const codes[] = { "InvalidSignatureException", "RequestExpired",
-					     "RequestInTheFuture", "RequestTimeTooSkewed",
-					     "SignatureDoesNotMatch" };
+	static const char codes[] = "InvalidSignatureException RequestExpired RequestInTheFuture "
+				    "RequestTimeTooSkewed SignatureDoesNotMatch";
 	int64_t time = esc_http_reply_time(reply);
 	return llabs(time - esc_clock_wall()) >= SKEW_MIN &&
-			       is_among(esc_aws_error_code(reply, arena), codes, ESC_COUNT(codes))
+			       esc_str_is_among(esc_aws_error_code(reply, arena), codes)
 		       ? time
 		       : 0;
 }
@@ -134,8 +113,8 @@ static int64_t time_to_sign_at(const struct esc_http_reply *reply, struct esc_ar
 static int send_request(const struct esc_invocation *call, struct esc_vendor_request *post,
 			struct esc_http_reply *ret, struct esc_err *err) {
 	/* The JSON services give these with status 400. */
-	static const char *const dead_login[] = { "AccessDeniedException", "ExpiredTokenException",
-						  "UnrecognizedClientException" };
+	static const char dead_login[] =
+		"AccessDeniedException ExpiredTokenException UnrecognizedClientException";
 	int rc = esc_vendor_call(call, post, ret, err);
 	if (rc == -EREMOTEIO && post->http.sigv4.service)
 		post->http.sigv4.time = time_to_sign_at(ret, call->arena);
@@ -144,8 +123,8 @@ static int send_request(const struct esc_invocation *call, struct esc_vendor_req
 		rc = esc_vendor_call(call, post, ret, err);
 	}
 	if (rc == -EREMOTEIO && call->vendor_error)
-		call->vendor_error->refuses_login |= is_among(esc_aws_error_code(ret, call->arena),
-							      dead_login, ESC_COUNT(dead_login));
+		call->vendor_error->refuses_login |=
+			esc_str_is_among(esc_aws_error_code(ret, call->arena), dead_login);
 	return rc;
 }
 

@@ -90,38 +90,26 @@ static void scan_value(struct findings *findings, const struct esc_node *node, u
 	}
 }
 
-static bool is_section(struct esc_str key, struct esc_suggestion *ret_near) {
-	*ret_near = esc_section_near(key);
-	return ret_near->best.ptr && !ret_near->distance;
-}
-
-static bool belongs_under_values(struct esc_str key) {
-	for (size_t i = 0; i < ESC_COUNT(variable_sections); i++)
-		if (esc_str_is(key, variable_sections[i]))
-			return true;
-	return esc_str_is(key, "pulumiConfig");
-}
-
 /* Finds top-level keys that are surely mistakes. Other unknown keys only get a warning. No key is
  * quoted, since it may be a line of a secret that lost its indentation. */
 static void scan_sections(struct findings *findings, const struct esc_document *document) {
 	bool gives_nothing = !document->values_node && !document->import_count;
 	for (const struct esc_node *node = document->root_node->first; node; node = node->next) {
 		struct esc_str key = node->key->text;
-		struct esc_suggestion near;
-		if (is_section(key, &near)) {
+		struct esc_suggestion near = esc_section_near(key);
+		if (near.best.ptr && !near.distance) {
 			if (node != document->values_node && document->values_node &&
 			    esc_str_is(near.best, ESC_VALUES))
 				add_mistake(findings, 0, node->key,
 					    "values is given again below, and only the last would "
-					    "count; "
-					    "join the two");
+					    "count; join the two");
 		} else if (near.best.ptr) {
 			add_mistake(findings, 0, node->key,
 				    esc_arena_printf(findings->arena, "unknown top-level key%s",
 						     ESC_HINT(&near))
 					    .ptr);
-		} else if (gives_nothing || belongs_under_values(key)) {
+		} else if (gives_nothing ||
+			   esc_str_is_among(key, "environmentVariables files pulumiConfig")) {
 			add_mistake(findings, 0, node->key,
 				    "unknown top-level key, which would be ignored; move it under "
 				    "\"values\"");
@@ -136,8 +124,7 @@ static void scan_further_documents(struct findings *findings, const struct esc_n
 		if (esc_node_member(root, ESC_VALUES) || esc_node_member(root, ESC_IMPORTS))
 			add_mistake(findings, 0, root,
 				    "only the first YAML document counts, so this one would be "
-				    "lost; join "
-				    "the two");
+				    "lost; join the two");
 }
 
 static struct findings scan_document(struct esc_arena *arena, const struct esc_document *document) {

@@ -9,7 +9,7 @@
 #include "core/lang/parse/parse.h"
 #include "core/lang/yaml/yaml_write.h"
 
-struct esc_state_edit {
+struct state_edit {
 	const struct esc_node *arguments;
 	const struct esc_node *old_state; /* or NULL */
 	size_t byte;                      /* where the edit starts */
@@ -17,22 +17,22 @@ struct esc_state_edit {
 };
 
 /* A batch of states to replace or add in a document's text. */
-struct esc_state_edits {
+struct state_edits {
 	struct esc_arena *scratch;
 	const struct esc_document *document;
-	struct esc_state_edit *items;
+	struct state_edit *items;
 	size_t count;
 };
 
 /* A site's state, or NULL if it has none. */
-static const struct esc_node *esc_site_state(const struct esc_rotation_site *site) {
+static const struct esc_node *site_state(const struct esc_rotation_site *site) {
 	const struct esc_node *state = esc_node_member(site->arguments, ESC_STATE_KEY);
 	return state && state->kind != ESC_NULL ? state : NULL;
 }
 
 /* Writes a state on one line. What a write-back wrote is copied byte for byte, so that the same
  * file gives the same text. */
-static void esc_state_write(struct esc_buf *buf, const struct esc_node *state) {
+static void write_state(struct esc_buf *buf, const struct esc_node *state) {
 	const struct esc_place *place = &state->place;
 	if (state->is_flow && place->begin.line == place->end.line)
 		esc_buf_add(buf,
@@ -42,20 +42,20 @@ static void esc_state_write(struct esc_buf *buf, const struct esc_node *state) {
 }
 
 /* The path is that of one of the document's sites, and the literal is on one line. */
-static void esc_state_edits_add(struct esc_state_edits *edits, struct esc_str path,
-				const struct esc_buf *literal) {
+static void add_edit(struct state_edits *edits, struct esc_str path,
+		     const struct esc_buf *literal) {
 	const struct esc_node *arguments = esc_document_site(edits->document, path)->arguments;
 	const struct esc_node *state = esc_node_member(arguments, ESC_STATE_KEY);
 	const struct esc_node *entry = state ? state : arguments->first;
 	ESC_APPEND(edits->scratch, edits->items, edits->count,
-		   (struct esc_state_edit){ .arguments = arguments,
-					    .old_state = state,
-					    .byte = entry->key->place.begin.byte,
-					    .literal = esc_buf_to_arena(literal, edits->scratch) });
+		   (struct state_edit){ .arguments = arguments,
+					.old_state = state,
+					.byte = entry->key->place.begin.byte,
+					.literal = esc_buf_to_arena(literal, edits->scratch) });
 }
 
 static int compare_edits(const void *left, const void *right) {
-	const struct esc_state_edit *a = left, *b = right;
+	const struct state_edit *a = left, *b = right;
 	return (a->byte > b->byte) - (a->byte < b->byte);
 }
 
@@ -73,7 +73,7 @@ static void write_separator(struct esc_splice *splice, const struct esc_node *ma
 	esc_buf_repeat(&splice->out, ' ', first.column - 1);
 }
 
-static void apply(struct esc_splice *splice, const struct esc_state_edit *edit) {
+static void apply(struct esc_splice *splice, const struct state_edit *edit) {
 	/* A rotator inside a state that has just been replaced is gone. */
 	if (edit->byte < splice->copied)
 		return;
@@ -82,7 +82,7 @@ static void apply(struct esc_splice *splice, const struct esc_state_edit *edit) 
 	} else {
 		/* The state goes before the first key. After the last, it could end up inside a
 		 * block scalar. */
-		esc_splice_insert(splice, edit->byte);
+		esc_splice_cut(splice, edit->byte, edit->byte);
 		esc_buf_puts(&splice->out, ESC_STATE_KEY ": ");
 	}
 	esc_buf_add(&splice->out, edit->literal);
@@ -91,8 +91,8 @@ static void apply(struct esc_splice *splice, const struct esc_state_edit *edit) 
 }
 
 /* `text` is what the document was read from. -EINVAL if the result would not read back. */
-static int esc_state_edits_apply(const struct esc_state_edits *edits, struct esc_arena *arena,
-				 struct esc_str text, struct esc_str *ret, struct esc_err *err) {
+static int apply_edits(const struct state_edits *edits, struct esc_arena *arena,
+		       struct esc_str text, struct esc_str *ret, struct esc_err *err) {
 	const struct esc_document *before = edits->document;
 	if (edits->scratch->exhausted)
 		return esc_fail_exhausted(err);
@@ -135,8 +135,8 @@ int esc_write_states(struct esc_arena *arena, struct esc_str name, struct esc_st
 		     const struct esc_cipher *cipher, const struct esc_rotation *rotations,
 		     size_t count, struct esc_str *ret, struct esc_err *err) {
 	ESC_ARENA(scratch);
-	struct esc_state_edits edits = { .scratch = &scratch,
-					 .document = esc_document_parse(&scratch, name, text) };
+	struct state_edits edits = { .scratch = &scratch,
+				     .document = esc_document_parse(&scratch, name, text) };
 	if (!edits.document)
 		return esc_fail_exhausted(err);
 	for (size_t i = 0; i < count; i++) {
@@ -150,9 +150,9 @@ int esc_write_states(struct esc_arena *arena, struct esc_str name, struct esc_st
 		int rc = esc_literal_write_object(&literal, cipher, rotation->state, err);
 		if (rc < 0)
 			return esc_fail(err, rc, "the new state of %s", ESC_QUOTE(rotation->path));
-		esc_state_edits_add(&edits, rotation->path, &literal);
+		add_edit(&edits, rotation->path, &literal);
 	}
-	return esc_state_edits_apply(&edits, arena, text, ret, err);
+	return apply_edits(&edits, arena, text, ret, err);
 }
 
 int esc_write_states_dry_run(const struct esc_document *document,
@@ -161,12 +161,12 @@ int esc_write_states_dry_run(const struct esc_document *document,
 	ESC_ARENA(scratch);
 	ESC_BUF(literal);
 	esc_buf_puts(&literal, "{}");
-	struct esc_state_edits edits = { .scratch = &scratch, .document = document };
+	struct state_edits edits = { .scratch = &scratch, .document = document };
 	for (size_t i = 0; i < count; i++)
-		esc_state_edits_add(&edits, rotations[i].path, &literal);
+		add_edit(&edits, rotations[i].path, &literal);
 	struct esc_str edited;
-	int rc = esc_state_edits_apply(&edits, &scratch, document->source.text, &edited,
-				       &(struct esc_err){ 0 });
+	int rc = apply_edits(&edits, &scratch, document->source.text, &edited,
+			     &(struct esc_err){ 0 });
 	if (rc == -EINVAL)
 		return esc_fail(
 			err, rc,
@@ -177,7 +177,7 @@ int esc_write_states_dry_run(const struct esc_document *document,
 
 static const struct esc_node *state_at(const struct esc_document *document, struct esc_str path) {
 	const struct esc_rotation_site *site = esc_document_site(document, path);
-	return site ? esc_site_state(site) : NULL;
+	return site ? site_state(site) : NULL;
 }
 
 /* Parses a text with its secrets decrypted, as far as they can be. */
@@ -262,7 +262,7 @@ static void match_by(struct matching *matching, enum evidence evidence, bool in_
 }
 
 static int keep_state(const struct matching *matching, size_t index, bool warns_of_none,
-		      struct esc_state_edits *edits, struct esc_diagnostics *warnings,
+		      struct state_edits *edits, struct esc_diagnostics *warnings,
 		      struct esc_err *err) {
 	const struct esc_document *given = matching->given;
 	const struct esc_rotation_site *site = &given->rotation_sites[index],
@@ -278,8 +278,8 @@ static int keep_state(const struct matching *matching, size_t index, bool warns_
 			"one item and change another in separate saves",
 			ESC_QUOTE(site->path));
 	ESC_BUF(literal);
-	esc_state_write(&literal, kept);
-	esc_state_edits_add(edits, site->path, &literal);
+	write_state(&literal, kept);
+	add_edit(edits, site->path, &literal);
 	if (state_at(given, site->path) || warns_of_none)
 		esc_warn(warnings, &site->arguments->key->place,
 			 "this rotator keeps its stored state; to change that, pass "
@@ -325,7 +325,7 @@ int esc_keep_states(struct esc_arena *arena, const struct esc_keep_states_args *
 		match_by(&matching, evidence, false);
 	}
 
-	struct esc_state_edits edits = { .scratch = &scratch, .document = given };
+	struct state_edits edits = { .scratch = &scratch, .document = given };
 	struct esc_diagnostics warnings = { .arena = &scratch };
 	int rc = 0;
 	for (size_t i = 0; rc == 0 && i < given->rotation_site_count; i++)
@@ -336,7 +336,7 @@ int esc_keep_states(struct esc_arena *arena, const struct esc_keep_states_args *
 	}
 	if (scratch.exhausted)
 		return esc_fail_exhausted(err);
-	return rc < 0 || !edits.count ? rc : esc_state_edits_apply(&edits, arena, *text, text, err);
+	return rc < 0 || !edits.count ? rc : apply_edits(&edits, arena, *text, text, err);
 }
 
 #define REMEDY ", so move the tag or the pin to a later revision"
@@ -417,7 +417,7 @@ static void pair_up(struct pair *pairs, const struct esc_expr *earlier,
 /* Whether some rotator of the latest revision still has this one's state. */
 static bool is_state_live(const struct comparison *cmp, const struct esc_node *state) {
 	for (size_t i = 0; state && i < cmp->latest->rotation_site_count; i++)
-		if (esc_node_eq(state, esc_site_state(&cmp->latest->rotation_sites[i])))
+		if (esc_node_eq(state, site_state(&cmp->latest->rotation_sites[i])))
 			return true;
 	return false;
 }
@@ -431,7 +431,7 @@ static bool has_same_inputs(const struct comparison *cmp, struct pair pair) {
 
 static const struct esc_node *later_state(const struct comparison *cmp, size_t site) {
 	const struct esc_expr *rotator = cmp->pairs[site].latest;
-	return rotator ? esc_site_state(&cmp->latest->rotation_sites[rotator->callee->site]) : NULL;
+	return rotator ? site_state(&cmp->latest->rotation_sites[rotator->callee->site]) : NULL;
 }
 
 /* Whether the first revision with the live state has this rotator's inputs. Later edits of the
@@ -463,25 +463,25 @@ static bool was_made_with_same_inputs(const struct comparison *cmp, size_t site)
 }
 
 static enum state_error take_state(const struct comparison *cmp, const struct esc_document *sealed,
-				   size_t site, struct esc_state_edits *edits) {
+				   size_t site, struct state_edits *edits) {
 	struct pair pair = cmp->pairs[site];
-	const struct esc_node *state = esc_site_state(&cmp->earlier->rotation_sites[site]);
+	const struct esc_node *state = site_state(&cmp->earlier->rotation_sites[site]);
 	if (!pair.earlier || is_state_live(cmp, state))
 		return STATE_OK;
 	if (!pair.latest)
 		return state ? IS_GONE : STATE_OK;
 	const struct esc_node *live =
-		esc_site_state(&sealed->rotation_sites[pair.latest->callee->site]);
+		site_state(&sealed->rotation_sites[pair.latest->callee->site]);
 	if (!state && !live)
 		return STATE_OK;
 	if (!has_same_inputs(cmp, pair) && !was_made_with_same_inputs(cmp, site))
 		return HAS_OTHER_INPUTS;
 	ESC_BUF(literal);
 	if (live)
-		esc_state_write(&literal, live);
+		write_state(&literal, live);
 	else
 		esc_buf_puts(&literal, "null");
-	esc_state_edits_add(edits, edits->document->rotation_sites[site].path, &literal);
+	add_edit(edits, edits->document->rotation_sites[site].path, &literal);
 	return STATE_OK;
 }
 
@@ -521,14 +521,14 @@ int esc_take_live_states(struct esc_arena *arena, const struct esc_later_revisio
 				ESC_QUOTE(latest->name));
 	pair_up(cmp.pairs, cmp.earlier->values, cmp.latest->values);
 
-	struct esc_state_edits edits = { .scratch = &scratch, .document = *document };
+	struct state_edits edits = { .scratch = &scratch, .document = *document };
 	for (size_t site = 0; site < sites; site++)
 		add_error(*document, site, take_state(&cmp, sealed, site, &edits));
 	if (scratch.exhausted)
 		return esc_fail_exhausted(err);
 	if (!edits.count || (*document)->diagnostics.errors)
 		return 0;
-	int rc = esc_state_edits_apply(&edits, &scratch, text, &text, err);
+	int rc = apply_edits(&edits, &scratch, text, &text, err);
 	if (rc == 0)
 		*document = esc_document_parse(arena, (*document)->source.name, text);
 	return rc == 0 && !*document ? esc_fail_exhausted(err) : rc;

@@ -11,10 +11,6 @@ void esc_splice_cut(struct esc_splice *splice, size_t begin, size_t end) {
 	splice->changed = true;
 }
 
-void esc_splice_insert(struct esc_splice *splice, size_t byte) {
-	esc_splice_cut(splice, byte, byte);
-}
-
 const struct esc_node *esc_node_tail(const struct esc_node *node) {
 	while (node->first && !node->is_flow)
 		for (node = node->first; node->next;)
@@ -82,7 +78,7 @@ struct esc_str esc_splice_finish(struct esc_splice *splice, struct esc_arena *ar
 				 struct esc_str original) {
 	if (!splice->changed)
 		return original;
-	esc_splice_insert(splice, splice->source->text.len);
+	esc_splice_cut(splice, splice->source->text.len, splice->source->text.len);
 	ESC_BUF(encoded);
 	esc_text_encode(&encoded, esc_buf_str(&splice->out), esc_encoding_of(original));
 	encoded.failed |= splice->out.failed;

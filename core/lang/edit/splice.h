@@ -10,12 +10,11 @@ struct esc_splice {
 	const struct esc_text *source;
 	struct esc_buf out;
 	size_t copied; /* how far the source has been dealt with */
-	struct esc_str
-		comment; /* from the header of a replaced block scalar; it follows the edit */
+		       /* From the header of a replaced block scalar. It follows the edit. */
+	struct esc_str comment;
 	bool changed;
 };
 
-void esc_splice_insert(struct esc_splice *splice, size_t byte);
 void esc_splice_cut(struct esc_splice *splice, size_t begin, size_t end);
 void esc_splice_replace(struct esc_splice *splice, const struct esc_node *node);
 /* Replaces a mapping's value, by one on the line of its key unless a comment lies between them. */

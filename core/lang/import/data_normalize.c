@@ -21,9 +21,7 @@ struct job {
 static const struct esc_node *normalize_number(const struct esc_node *node,
 					       struct esc_diagnostics *diagnostics) {
 	struct esc_str written = esc_node_spelling(node);
-	const struct esc_value *value;
-	bool is_json = esc_json_read(ESC_BUILDER(diagnostics->arena), written, &value,
-				     &(struct esc_err){ 0 }) == 0;
+	bool is_json = esc_json_or_null(diagnostics->arena, written);
 	if (!is_json)
 		esc_warn(diagnostics, &node->place,
 			 "this is imported as a string, since as a number it would not read back "

@@ -193,10 +193,10 @@ static const char *read_quoted(struct reader *reader, enum quoting quoting) {
 		else if (accept_escape(reader, quoting))
 			continue;
 		else if (accept(reader, quotes[quoting]))
-			return finish_line(reader) ? NULL
-						   : "there is text after this value's closing "
-						     "quote; look for a "
-						     "quote that is missing or not escaped";
+			return finish_line(reader)
+				       ? NULL
+				       : "there is text after this value's closing quote; look for "
+					 "a quote that is missing or not escaped";
 		else
 			take_character(reader, quoting == DOUBLE || quoting == BACKQUOTE);
 	}

@@ -63,9 +63,7 @@ bool esc_has_same_imports(const struct esc_comparison *cmp) {
 }
 
 static bool is_same_target(const struct esc_comparison *cmp, struct esc_path path) {
-	struct esc_str first = path.steps[0].key;
-	if (esc_str_is(first, ESC_ENVIRONMENTS) || esc_str_is(first, ESC_CONTEXT) ||
-	    esc_str_is(first, ESC_IMPORTS))
+	if (esc_str_is_among(path.steps[0].key, ESC_ENVIRONMENTS " " ESC_CONTEXT " " ESC_IMPORTS))
 		return true;
 	const struct esc_expr *target = esc_reference_target(cmp->earlier, path);
 	return esc_expr_is_same(target, esc_reference_target(cmp->latest, path)) &&
