@@ -16,6 +16,7 @@
 /* The socket is in the abstract namespace, where anyone may take any name. So its name ends in
  * random digits, and a command finds it in /proc/net/unix and checks the peer's uid. The name also
  * holds the time, since the kernel reuses a device number before the last supervisor has ended. */
+#define SOCKET_SCANS_MAX 4
 #define NAME_PREFIX "escfs/%ju/"
 
 union passed_fd {
@@ -141,7 +142,7 @@ int esc_control_accept(int listener) {
 											: -EPERM;
 }
 
-int esc_control_connect(dev_t device, uid_t owner) {
+static int connect_to_newest(dev_t device, uid_t owner) {
 	ESC_ARENA(arena);
 	struct esc_str mark = esc_arena_printf(&arena, " @" NAME_PREFIX, (uintmax_t)device);
 	struct esc_str rest, line, newest = { 0 };
@@ -165,4 +166,12 @@ int esc_control_connect(dev_t device, uid_t owner) {
 	if (rc < 0)
 		return rc;
 	return best < 0 ? -ECONNREFUSED : keep(&best);
+}
+
+/* The kernel lists sockets a page at a time, and can skip one if others close between two pages. */
+int esc_control_connect(dev_t device, uid_t owner) {
+	int fd = -ECONNREFUSED;
+	for (int i = 0; fd == -ECONNREFUSED && i < SOCKET_SCANS_MAX; i++)
+		fd = connect_to_newest(device, owner);
+	return fd;
 }
