@@ -146,7 +146,8 @@ void esc_handle_count(struct esc_table *table, const struct esc_handle *handle) 
 	if (handle->bypasses_cache)
 		return;
 	inode->cache_users++;
-	inode->cached_blob = handle->opened;
+	if (handle->opened) /* it is 0 if a worker died while closing the handle */
+		inode->cached_blob = handle->opened;
 }
 
 struct esc_handle *esc_handle_open(struct esc_table *table, struct esc_inode *inode,
