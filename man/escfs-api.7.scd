@@ -368,7 +368,7 @@ rotation, a rollback, a clone, *apply*, the audit log and new OIDC keys.
 as the steps of one *edit*, which the server applies to the latest revision. An
 edit may have 10,000 paths and 1,000 patterns. *oidc publish* calls
 *prepare-oidc*, writes its files, and then calls *publish-oidc*, which puts the
-new keys to use. *read-audit* gives a page of events, and a *next* to send as
+new keys to use. *read-audit* gives a page of events, and an opaque *next* to send as
 the *cursor* for the following page. With the outcome *INCOMPLETE*, a list has
 every item that is not damaged.
 

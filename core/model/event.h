@@ -47,20 +47,13 @@ static inline struct esc_event esc_event_gap(uint64_t count, struct esc_str caus
 /* Returns 0 to be given the next event, or ESC_STOP or a failure. The event is borrowed. */
 typedef int esc_event_visitor(void *context, const struct esc_event *event);
 
-/* A place in the log. Every entry up to the one with this key has been read, except for those with
- * a time after the horizon, if there is one: they were held back to be sorted with later entries.
- */
-struct esc_log_cursor {
-	struct esc_str key; /* empty for the start, or for the end */
-	int64_t horizon;    /* 0 if no entry was held back */
-};
-
-/* Has the log read in pages. */
+/* The state of reading the log in pages. A cursor is opaque: it is encrypted, because it names a
+ * log entry that its holder may have no right to see. */
 struct esc_log_paging {
-	struct esc_log_cursor from;
+	struct esc_str from; /* a cursor, or empty for the start */
 	bool is_full; /* the visitor sets it to end the page, and may still be given more events */
-	struct esc_log_cursor next; /* where the next page starts */
-	struct esc_arena *arena;    /* takes its key */
+	struct esc_str next;     /* the cursor of the next page, or empty at the end */
+	struct esc_arena *arena; /* holds `next` */
 };
 
 /* Whether the event gave values to its caller. */

@@ -160,7 +160,13 @@ TEST(pages_give_the_log_as_one_read_does) {
 	}
 	struct esc_audit_page first;
 	const struct esc_read_audit_args args = { 0 };
-	CHECK(RUN(&world, &root, esc_read_audit_op, &first, &args) == 0 && first.next.horizon);
+	CHECK(RUN(&world, &root, esc_read_audit_op, &first, &args) == 0);
+	/* Entries are read by the thousand, so some were held back for the next page. */
+	CHECK(first.next.len && first.count % 1000);
+	/* The cursor shows no entry's key, and cannot be altered. */
+	CHECK(!memmem(first.next.ptr, first.next.len, ESC_AUDIT_PREFIX, strlen(ESC_AUDIT_PREFIX)));
+	const struct esc_read_audit_args cut = { .cursor = esc_str_from(first.next, 1) };
+	CHECK(RUN(&world, &root, esc_read_audit_op, &first, &cut) == -EINVAL);
 	struct digest whole = { 0 }, paged = { 0 };
 	CHECK(world.repo->log->read(world.repo, 0, NULL, add_to_digest, &whole, &world.err) == 0);
 	CHECK(esc_audit_visit(NULL, REQUEST(&world, &root), args, add_to_digest, &paged) == 0);

@@ -9,6 +9,7 @@
 
 /* How long an event is held back for earlier ones that were written after it. */
 #define LATENESS (2 * ESC_SECOND)
+#define CURSOR_PURPOSE ESC_STR("escfs log cursor")
 
 enum {
 	PAGE_EVENTS = 1000,
@@ -31,12 +32,19 @@ struct waiting {
 	bool was_visited; /* in an earlier page of the caller's */
 };
 
+/* A place in the log. Every entry up to the one with this key has been read, except for those with
+ * a time after the horizon, which were held back to be sorted with later entries. */
+struct cursor {
+	struct esc_str key; /* empty for the start */
+	int64_t horizon;    /* 0 if no entry was held back */
+};
+
 struct reader {
 	struct esc_repo *repo;
 	esc_event_visitor *visit;
 	void *context;
 	int64_t since;
-	struct esc_log_cursor from;
+	struct cursor from;
 	int64_t latest; /* the latest time among the events that no longer wait */
 	struct esc_buf last_key;
 	uint64_t position;
@@ -130,12 +138,27 @@ static int visit_until(struct reader *reader, int64_t horizon) {
 	return rc;
 }
 
+/* A sealed cursor holds the horizon's bytes and then the key. */
+static int unseal_cursor(struct reader *reader, const struct esc_log_paging *paging,
+			 struct esc_err *err) {
+	ESC_KEY(key);
+	struct esc_str plain;
+	int rc = esc_key_derive(&reader->repo->audit_key, CURSOR_PURPOSE, &key, err);
+	if (rc == 0)
+		rc = esc_key_unseal(&key, CURSOR_PURPOSE, paging->from, paging->arena, &plain, err);
+	if (rc == -EBADMSG || (rc == 0 && plain.len < sizeof(reader->from.horizon)))
+		return esc_fail(err, -EINVAL, "the cursor is not one of the audit log");
+	if (rc != 0)
+		return rc;
+	memcpy(&reader->from.horizon, plain.ptr, sizeof(reader->from.horizon));
+	reader->from.key = esc_str_from(plain, sizeof(reader->from.horizon));
+	return 0;
+}
+
 /* An entry's key is never earlier than its event, so a scan for events after some time can start at
  * that time. */
-static int seek(struct reader *reader, struct esc_err *err) {
-	const struct esc_log_cursor *from = &reader->from;
-	if (from->key.len && !esc_str_starts(from->key, ESC_AUDIT_PREFIX))
-		return esc_fail(err, -EINVAL, "the cursor is not one of the audit log");
+static void seek(struct reader *reader) {
+	const struct cursor *from = &reader->from;
 	esc_buf_printf(&reader->last_key, ESC_AUDIT_PREFIX ESC_KEY_NUMBER,
 		       (long long)ESC_MAX(reader->since, from->horizon));
 	if (from->key.len &&
@@ -144,15 +167,22 @@ static int seek(struct reader *reader, struct esc_err *err) {
 		esc_buf_add(&reader->last_key, from->key);
 	}
 	reader->latest = ESC_MAX(from->horizon, 1);
-	return 0;
 }
 
-static int end_page(struct reader *reader, struct esc_log_paging *paging) {
+static int end_page(struct reader *reader, struct esc_log_paging *paging, struct esc_err *err) {
+	ESC_KEY(key);
+	ESC_BUF(plain);
 	int rc = visit_until(reader, reader->count > HELD_OVER_MAX ? INT64_MAX : reader->latest);
-	paging->next =
-		(struct esc_log_cursor){ .key = esc_buf_to_arena(&reader->last_key, paging->arena),
-					 .horizon = reader->count ? reader->latest : 0 };
-	return rc;
+	int64_t horizon = reader->count ? reader->latest : 0;
+	esc_buf_add(&plain, (struct esc_str){ (const char *)&horizon, sizeof(horizon) });
+	esc_buf_add(&plain, esc_buf_str(&reader->last_key));
+	if (rc == 0)
+		rc = plain.failed
+			     ? esc_fail_memory(err)
+			     : esc_key_derive(&reader->repo->audit_key, CURSOR_PURPOSE, &key, err);
+	return rc != 0 ? rc
+		       : esc_key_seal(&key, CURSOR_PURPOSE, esc_buf_str(&plain), paging->arena,
+				      &paging->next, err);
 }
 
 int esc_repo_read_log(struct esc_repository *repository, int64_t since,
@@ -163,12 +193,12 @@ int esc_repo_read_log(struct esc_repository *repository, int64_t since,
 				 .visit = visit,
 				 .context = context,
 				 .since = since,
-				 .from = paging ? paging->from
-						: (struct esc_log_cursor){ .key = ESC_STR("") } };
+				 .from.key = ESC_STR("") };
 	reader.waiting = calloc(WAITING_MAX + PAGE_EVENTS, sizeof(*reader.waiting));
 	if (!reader.waiting)
 		return esc_fail_memory(err);
-	int rc = seek(&reader, err);
+	int rc = paging && paging->from.len ? unseal_cursor(&reader, paging, err) : 0;
+	seek(&reader);
 	while (rc >= 0) {
 		rc = read_page(&reader, err);
 		if (rc < PAGE_EVENTS)
@@ -176,7 +206,7 @@ int esc_repo_read_log(struct esc_repository *repository, int64_t since,
 		rc = visit_until(&reader, reader.waiting[reader.count - 1].event->time - LATENESS);
 		if (rc == 0 && paging && paging->is_full &&
 		    esc_str_cmp(esc_buf_str(&reader.last_key), reader.from.key) > 0)
-			return end_page(&reader, paging);
+			return end_page(&reader, paging, err);
 	}
 	return rc;
 }

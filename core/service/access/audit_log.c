@@ -99,7 +99,7 @@ static int read_page(struct esc_request *request, const struct esc_read_audit_ar
 				 .caller = caller,
 				 .page = result,
 				 .paging = { .from = args->cursor, .arena = request->arena },
-				 .limit = args->cursor.key.len ? PAGE_EVENTS : FIRST_PAGE_EVENTS };
+				 .limit = args->cursor.len ? PAGE_EVENTS : FIRST_PAGE_EVENTS };
 	ESC_HELD(held);
 	int rc = esc_service_sync(service, ESC_BLOCKING, err);
 	if (rc == 0)
@@ -126,18 +126,10 @@ static int read_page(struct esc_request *request, const struct esc_read_audit_ar
 	return rc == 0 && request->arena->exhausted ? esc_fail_memory(err) : rc;
 }
 
-static void code_cursor(struct esc_codec *outer, const char *key, struct esc_log_cursor *cursor) {
-	if (!esc_codec_has(outer, key, cursor->key.len))
-		return;
-	ESC_CODEC_GROUP(codec, outer, key);
-	esc_code_bytes(&codec, "key", &cursor->key);
-	ESC_CODE_TIME(&codec, "horizon", cursor->horizon);
-}
-
 static void code_args(struct esc_codec *codec, struct esc_read_audit_args *args) {
 	esc_code_target(codec, &args->name);
 	esc_code_signed(codec, "since", &args->since);
-	code_cursor(codec, "cursor", &args->cursor);
+	esc_code_bytes(codec, "cursor", &args->cursor);
 }
 
 static void code_event(struct esc_codec *outer, const char *key, struct esc_event *event) {
@@ -161,10 +153,10 @@ static void code_event(struct esc_codec *outer, const char *key, struct esc_even
 static void code_page(struct esc_codec *codec, const struct esc_read_audit_args *args,
 		      struct esc_audit_page *page) {
 	ESC_CODE_LIST(codec, "events", page->events, page->count, code_event);
-	code_cursor(codec, "next", &page->next);
-	esc_codec_require(codec,
-			  !page->next.key.len || esc_str_cmp(page->next.key, args->cursor.key) > 0,
-			  "next", "does not move on");
+	if (esc_codec_has(codec, "next", page->next.len))
+		esc_code_bytes(codec, "next", &page->next);
+	esc_codec_require(codec, !page->next.len || !esc_str_eq(page->next, args->cursor), "next",
+			  "does not move on");
 }
 
 ESC_DEFINE_OP(esc_read_audit_op, "read-audit", ESC_OP_ON_NAME | ESC_OP_IDEMPOTENT | ESC_OP_SLOW,
@@ -181,10 +173,9 @@ int esc_audit_visit(struct esc_conn *conn, struct esc_request request,
 			      : esc_dispatch(&esc_read_audit_op, &args, &page, request);
 		for (size_t i = 0; rc == 0 && i < page.count; i++)
 			rc = visit(context, &page.events[i]);
-		if (rc != 0 || !page.next.key.len)
+		if (rc != 0 || !page.next.len)
 			return rc;
-		args.cursor = page.next;
-		args.cursor.key = esc_arena_copy(&cursors, page.next.key);
+		args.cursor = esc_arena_copy(&cursors, page.next);
 		if (cursors.exhausted)
 			return esc_fail_memory(request.err);
 	}

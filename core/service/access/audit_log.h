@@ -6,13 +6,13 @@
 struct esc_read_audit_args {
 	struct esc_name name;
 	int64_t since;
-	struct esc_log_cursor cursor; /* zeroed, or the `next` of the page before */
+	struct esc_str cursor; /* empty, or the `next` of the page before */
 };
 
 struct esc_audit_page {
 	struct esc_event *events; /* without their subjects, which may be others' environments */
 	size_t count;
-	struct esc_log_cursor next; /* its key is empty on the last page */
+	struct esc_str next; /* opaque; empty on the last page */
 };
 
 /* Gives, oldest first, a page of the events about a name and all below it that the caller is admin

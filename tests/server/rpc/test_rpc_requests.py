@@ -72,7 +72,7 @@ INVALID = [
     ("label", {"name": ENV}, "does not set, rename or remove"),
     ("change-schedule", {"name": ENV}, "neither an id nor a timing"),
     ("pause-schedule", {"name": ENV}, "id is missing"),
-    ("read-audit", {"cursor": {"key": "meta"}}, "not one of the audit log"),
+    ("read-audit", {"cursor": "meta"}, "not one of the audit log"),
     ("new-token", {}, "name is missing"),
     ("remove-token", {}, "name is missing"),
 ]
