@@ -1,8 +1,8 @@
-/* A repository: records, revisions, grants and notes as this host or its etcd stores them, and the
- * audit log that is committed with them. It applies no rule of access. For a mount of a service it
- * is the host's own state, which holds policies and grants but no definition.
- * Ownership: arguments are borrowed for the call; results live in the arena.
- * Threads: a repository may be shared. */
+/* A repository: records, revisions, grants and metadata items as this host or its etcd stores them,
+ * and the audit log that is committed with them. It applies no rule of access. For a mount of a
+ * service it is the host's own state, which holds policies and grants but no definition. Ownership:
+ * arguments are borrowed for the call; results live in the arena. Threads: a repository may be
+ * shared. */
 #pragma once
 
 #include "core/base/cipher.h"
@@ -23,9 +23,9 @@ struct esc_action {
 		 */
 		ESC_DO_GRANT,
 		ESC_DO_REVOKE,
-		/* The record is the note's environment, or NULL for the store. These need no other
-		 * action. They hold only if the note, and its environment, are still at the
-		 * versions that were read. */
+		/* The record is the metadata item's environment, or NULL for the store. These need
+		 * no other action. They hold only if the metadata item, and its environment, are
+		 * still at the versions that were read. */
 		ESC_DO_PUT_METADATA,
 		ESC_DO_REMOVE_METADATA,
 	} kind;
@@ -61,7 +61,7 @@ struct esc_changes {
 struct esc_repository {
 	const struct esc_repository_ops *ops;
 	const struct esc_log_ops *log;
-	bool is_shared; /* by hosts, so a note must name its users; see owner.h */
+	bool is_shared; /* by hosts, so a metadata item must name its users; see owner.h */
 };
 
 struct esc_repository_ops {
@@ -88,7 +88,8 @@ struct esc_repository_ops {
 	int (*grants)(struct esc_repository *repo, const struct esc_id *imported,
 		      const struct esc_id *importer, struct esc_arena *arena,
 		      struct esc_grants *ret, struct esc_err *err);
-	/* A note of an environment or, with no record, of the store. An absent one is no error. */
+	/* A metadata item of an environment or, with no record, of the store. An absent one is no
+	 * error. */
 	int (*metadata)(struct esc_repository *repo, const struct esc_record *record,
 			struct esc_str name, struct esc_arena *arena, struct esc_metadata_item *ret,
 			struct esc_err *err);
@@ -100,7 +101,8 @@ struct esc_repository_ops {
 	/* Gives a record that does not exist yet its id and its key. Nothing is stored. */
 	int (*init_record)(struct esc_repository *repo, struct esc_record *record,
 			   struct esc_arena *arena, struct esc_err *err);
-	/* Durable on return. ESC_CAS_FAILED, with no message, if a record or a note has changed. */
+	/* Durable on return. ESC_CAS_FAILED, with no message, if a record or a metadata item has
+	 * changed. */
 	int (*commit)(struct esc_repository *repo, const struct esc_change *change,
 		      struct esc_err *err);
 

@@ -164,7 +164,7 @@ TEST(pages_give_the_log_as_one_read_does) {
 	/* Entries are read by the thousand, so some were held back for the next page. */
 	CHECK(first.next.len && first.count % 1000);
 	/* The cursor shows no entry's key, and cannot be altered. */
-	CHECK(!memmem(first.next.ptr, first.next.len, ESC_AUDIT_PREFIX, strlen(ESC_AUDIT_PREFIX)));
+	CHECK(!memmem(first.next.ptr, first.next.len, "audit/", strlen("audit/")));
 	const struct esc_read_audit_args cut = { .cursor = esc_str_from(first.next, 1) };
 	CHECK(RUN(&world, &root, esc_read_audit_op, &first, &cut) == -EINVAL);
 	struct digest whole = { 0 }, paged = { 0 };

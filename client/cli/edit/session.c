@@ -26,7 +26,7 @@ static int edit_once(struct session *session, struct esc_err *err) {
 	struct esc_definition definition = {
 		.label = ESC_STR(FILE_NAME),
 
-		.base = &session->stored.base,
+		.expected = &session->stored.env,
 		.replaces_state = esc_cli_switch(session->cli, &esc_flag_replace_state),
 		.is_edited = true,
 		.foreign = esc_cli_foreign(session->cli, ESC_FOREIGN_NO_SECRETS)

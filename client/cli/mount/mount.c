@@ -8,7 +8,7 @@
 #include "client/providers/rotators/role.h"
 #include "core/base/debug.h"
 #include "core/base/secure.h"
-#include "core/service/rotation/scheduler.h"
+#include "core/service/rotation/schedule.h"
 #include "fs/daemon/mountpoint.h"
 #include "fs/mount.h"
 

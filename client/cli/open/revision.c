@@ -26,7 +26,7 @@ int esc_shown_read(const struct esc_client *client, struct esc_cli *cli, struct 
 		if (rc != 0)
 			return rc;
 		shown->definition = stored.text;
-		shown->ref.version = (struct esc_version){ stored.base.revision };
+		shown->ref.version = (struct esc_version){ stored.env.revision };
 	}
 	if (!wanted.values)
 		return 0;

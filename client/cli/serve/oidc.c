@@ -4,7 +4,7 @@
 #include "client/cli/print/stamp.h"
 #include "client/cli/serve/oidc_export.h"
 #include "client/os/report.h"
-#include "core/service/oidc/discovery.h"
+#include "core/service/oidc/keys.h"
 
 static const struct esc_flag_spec v2_flag = {
 	.name = "v2", .help = "those of fn::open::oidc, and not of the logins"

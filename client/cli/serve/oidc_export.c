@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 
 #include "client/os/files.h"
-#include "core/service/oidc/discovery.h"
+#include "core/service/oidc/keys.h"
 
 static int make_parents(char *path, struct esc_err *err) {
 	for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {

@@ -9,7 +9,7 @@
 #include "core/base/clock.h"
 #include "core/base/secure.h"
 #include "core/service/audit/audit.h"
-#include "core/service/rotation/scheduler.h"
+#include "core/service/rotation/schedule.h"
 
 #define TIMEOUT_MAX (3600 * ESC_SECOND)
 

@@ -166,7 +166,7 @@ static int permit_text(const struct change *change, struct text *text, struct es
 		rc = esc_remote_definition(
 			&(struct esc_revision){ .service = change->service,
 						.record = record,
-						.number = text->definition->base->revision },
+						.number = text->definition->expected->revision },
 			false, &text->arena, &text->stored, err);
 	if (rc == 0)
 		rc = permit_imports(change, text, document, err);
@@ -207,7 +207,7 @@ static int save(const struct esc_request *request, const struct esc_save_args *a
 			   .kind = "save" };
 	ESC_AUTO(text_done)
 	struct text text = { .definition = &args->definition, .withheld = request->withheld };
-	uint32_t before = args->definition.base->revision;
+	uint32_t before = args->definition.expected->revision;
 	int rc = begin(&change, ESC_MAY_SAVE, request->err);
 	if (rc == 0)
 		rc = permit_text(&change, &text, request->err);

@@ -22,7 +22,7 @@ int esc_remote_definition(const struct esc_revision *revision, bool decrypt,
 			  .arena = arena, .err = err);
 	if (rc != 0)
 		return rc;
-	if (!esc_id_eq(&stored.base.id, &record->id)) { /* and so not under the record's policy */
+	if (!esc_id_eq(&stored.env.id, &record->id)) { /* and so not under the record's policy */
 		esc_remote_invalidate(revision->service, &record->name);
 		return -ENOENT;
 	}

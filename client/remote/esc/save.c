@@ -6,7 +6,7 @@
 #include "core/base/backoff.h"
 #include "core/lang/edit/rotator_state.h"
 #include "core/lang/edit/update.h"
-#include "core/service/env/truncation.h"
+#include "core/service/env/definition.h"
 
 /* The strings live in the session's scratch arena. */
 struct fetched {
@@ -55,14 +55,14 @@ static int fetch_in_clear(struct esc_rest_session *session, const struct esc_ver
 int esc_rest_definition(struct esc_rest_session *session, const struct esc_definition_args *args,
 			struct esc_stored *ret) {
 	struct fetched fetched;
-	int rc = esc_rest_identify(session, &ret->base.id);
+	int rc = esc_rest_identify(session, &ret->env.id);
 	if (rc == 0)
 		rc = args->decrypt ? fetch_in_clear(session, &args->ref.version, &fetched)
 				   : fetch(session, &args->ref.version, "", &fetched);
 	if (rc != 0)
 		return rc;
 	ret->text = esc_arena_copy(session->request->arena, fetched.text);
-	ret->base.revision = fetched.revision;
+	ret->env.revision = fetched.revision;
 	return session->request->arena->exhausted ? esc_fail_memory(session->err) : 0;
 }
 
@@ -102,7 +102,7 @@ static int patch(struct esc_rest_session *session, const struct esc_definition *
 		rc = esc_rest_send(session, &rest_request, &response);
 	if (rc == -ESTALE)
 		return esc_fail(session->err, rc, "nothing was saved");
-	if (rc != 0 || !latest || !definition->base)
+	if (rc != 0 || !latest || !definition->expected)
 		return rc;
 	rc = esc_rest_revision_of(session, &response.reply, &latest->revision);
 	return rc != 0 ? esc_fail(session->err, rc, "the definition was saved") : 0;
@@ -185,8 +185,8 @@ static int save(struct esc_rest_session *session, const struct esc_definition *d
 		rc = keep_secrets(session, &latest, session->request->diagnostics, &text);
 	if (rc != 0)
 		return rc;
-	if (definition->base)
-		*result = (struct esc_revision_id){ definition->base->id, latest.revision };
+	if (definition->expected)
+		*result = (struct esc_revision_id){ definition->expected->id, latest.revision };
 	struct esc_keep_states_args keeping = { .name = definition->label,
 						.stored = latest.text,
 						.warnings = session->request->diagnostics,
@@ -199,14 +199,14 @@ static int save(struct esc_rest_session *session, const struct esc_definition *d
 		return 0;
 	if (rc == 0)
 		rc = precheck(session, definition, latest.text);
-	if (rc == 0 && definition->base)
-		rc = check_base(session, definition->base, &latest);
+	if (rc == 0 && definition->expected)
+		rc = check_base(session, definition->expected, &latest);
 	if (rc != 0)
 		return rc;
 	if (definition->check_only)
 		return check_text(session, definition, text);
 	return patch(session, definition, text,
-		     definition->base || keeps_states ? latest.etag : ESC_STR(""), result);
+		     definition->expected || keeps_states ? latest.etag : ESC_STR(""), result);
 }
 
 /* The result is known only for a save that has a base. */
@@ -281,7 +281,7 @@ static int edit_once(struct esc_rest_session *session, const struct esc_edit_arg
 			  .err = session->err);
 	if (rc != 0)
 		return rc;
-	*ret_base = latest.ref.version.number = stored.base.revision;
+	*ret_base = latest.ref.version.number = stored.env.revision;
 	struct esc_editing editing = { .text = stored.text, .arena = &arena };
 	struct esc_err cause = { 0 };
 	int checked = esc_edit_needs_values(args)
@@ -300,7 +300,7 @@ static int edit_once(struct esc_rest_session *session, const struct esc_edit_arg
 		return rc == ESC_NO_CHANGE ? 0 : rc;
 	struct esc_save_args save_args = { .name = args->name,
 					   .definition = esc_edit_definition(args, editing.text) };
-	save_args.definition.base = &stored.base;
+	save_args.definition.expected = &stored.env;
 	esc_arena_done(&session->scratch); /* the replies of an earlier try */
 	return esc_rest_save(session, &save_args, &(struct esc_revision_id){ 0 });
 }

@@ -96,7 +96,7 @@ static int send_definition(struct esc_api_call *call, bool decrypt) {
 	int rc = ESC_API_RUN(call, esc_definition_op, &args, &stored);
 	if (rc != 0)
 		return rc;
-	name_revision(call, &stored.base);
+	name_revision(call, &stored.env);
 	call->http->content_type = "application/x-yaml";
 	/* That SDK misreads a definition that is also valid JSON. The marker makes it YAML only. */
 	if (esc_api_is_sdk(call, "ts", NULL) && is_json(stored.text))
@@ -144,7 +144,7 @@ int esc_api_save(struct esc_api_call *call) {
 						      .text = call->http->body } };
 	if (has_precondition(call, NULL)) {
 		expected = expected_base(call);
-		args.definition.base = &expected;
+		args.definition.expected = &expected;
 	}
 	int rc = ESC_API_RUN(call, esc_save_op, &args, &saved);
 	if (rc != 0)

@@ -6,9 +6,9 @@
 #include "core/api/esc/routes.h"
 #include "core/api/rpc/routes.h"
 #include "core/model/user.h"
-#include "core/service/access/org.h"
+#include "core/service/access/access.h"
 #include "core/service/audit/audit.h"
-#include "core/service/oidc/discovery.h"
+#include "core/service/oidc/keys.h"
 #include "core/service/session/session.h"
 
 /* Whether the parts of the path from `first` on start with those of the text. Returns the index of

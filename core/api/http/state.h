@@ -7,7 +7,7 @@
 #include "core/api/server_request.h"
 #include "core/base/budget.h"
 #include "core/base/thread_pool.h"
-#include "core/service/token/login.h"
+#include "core/service/token/token.h"
 
 enum esc_phase {
 	ESC_IDLE,

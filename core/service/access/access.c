@@ -39,7 +39,7 @@ static struct esc_str describe(const struct esc_record *record, struct esc_arena
 	return esc_buf_to_arena(&text, arena);
 }
 
-/* Returns whether that changed anything. */
+/* Returns whether the default ACL changed. */
 static bool apply_defaults(const struct esc_access_edit *edit, struct esc_record *record) {
 	bool had = record->has_defaults;
 	if (edit->remove_defaults)

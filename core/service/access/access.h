@@ -18,11 +18,16 @@ struct esc_access_edit {
 
 struct esc_access_args {
 	struct esc_name name;
-	/* Its steps are taken first. With any, they decide the edit's `acl` and `defaults`. */
+	/* These steps are applied first. If there are any, they replace `edit.acl` and
+	 * `edit.defaults`. */
 	struct esc_acl_edit acl;
 	struct esc_access_edit edit;
 };
 
-/* As on any file: only the admin may, only root gives it away, and only to a group of one's own. */
+/* The rules are those of a file: only the admin may change access, only root may change the owner,
+ * and the group must be one of the caller's. */
 ESC_DECLARE_OP(esc_change_access_op, struct esc_access_args, struct esc_none);
 void esc_access_apply(const struct esc_access_edit *edit, struct esc_policy *policy);
+
+/* The orgs whose projects the caller could list, in order. */
+ESC_DECLARE_OP(esc_orgs_op, struct esc_none, struct esc_names);

@@ -78,7 +78,7 @@ static int take_step(struct working_acl *working_acl, const struct esc_acl_step 
 		       : 0;
 }
 
-/* Unless it was given or is to be kept, the mask lets every entry have its full effect. */
+/* Recomputes the mask so that every entry has its full effect, unless the edit sets or keeps it. */
 static void settle_mask(struct working_acl *working_acl, bool keep) {
 	int *mask = &working_acl->base[ESC_ACL_MASK];
 	bool is_needed = *mask != ABSENT || working_acl->named->count;

@@ -80,7 +80,8 @@ static int add_if_shown(void *context, const struct esc_event *event) {
 	return 0;
 }
 
-/* So that a server's client finds its own last open. A log that takes no more can still be read. */
+/* Flushes queued events, so that a server's client finds its own last open. A failure is ignored,
+ * since a full log can still be read. */
 static void write_audit_queue(struct esc_service *service, bool owns_store) {
 	struct esc_err ignored = { 0 };
 	if (service->audit_queue)

@@ -2,8 +2,9 @@
 
 #include "core/service/runtime/catalog.h"
 
-/* A position is the source's, under a mark of this service. Another service may have other
- * settings, or a restored store that has counted as far by other changes. */
+/* A position in the feed is the repository's position, with this service's epoch in the high bits.
+ * Another service may have other settings, or a restored store that has reached the same position
+ * by other changes. */
 #define POSITION_BITS 40
 #define POSITION_MASK ((UINT64_C(1) << POSITION_BITS) - 1)
 
@@ -23,9 +24,9 @@ struct feed {
 	const struct esc_caller *caller;
 	struct esc_arena *arena;
 	struct esc_changes *reported;
-	struct esc_map changed; /* the names in the source's news */
+	struct esc_map changed; /* the names in the repository's changes */
 	struct esc_map queued;
-	struct esc_names queue; /* all that were met, in order */
+	struct esc_names queue; /* every topic that was queued, in order */
 };
 
 static void feed_done(struct feed *feed) {
@@ -125,7 +126,7 @@ static int read_feed(struct esc_service *service, const struct esc_caller *calle
 	since = (since & ~POSITION_MASK) == epoch ? since & POSITION_MASK : 0;
 	struct esc_changes changes;
 	int rc = service->repo->ops->changes(service->repo, since, arena, &changes, err);
-	/* In this order, the records that are consulted are no older than the news. */
+	/* Syncing second keeps the records that are consulted at least as new as the changes. */
 	if (rc == 0)
 		rc = esc_service_sync(service, ESC_BLOCKING, err);
 	if (rc != 0)

@@ -5,7 +5,8 @@
 #include "core/service/access/grant.h"
 #include "core/service/txn/transaction.h"
 
-/* Its value is the name of the user who was given the project. */
+/* The metadata item that records a gift. Its value is the name of the user who was given the
+ * project. */
 static struct esc_str gift_item_name(const struct esc_record *project, struct esc_arena *arena) {
 	return esc_arena_printf(arena, "given/%s", ESC_ID_TEXT(&project->id));
 }
@@ -99,7 +100,7 @@ static int is_made_by_owner(const struct esc_foreign_save *save, struct esc_err 
 	int rc = repo->ops->history(repo, record, 1, &arena, &history, err);
 	if (rc != 0)
 		return rc;
-	/* A clone may have the first revision of its original, which is older. */
+	/* A clone may have the first revision of the environment that it copies, which is older. */
 	return !history.count || history.items->made.time != record->created ||
 	       history.items->made.uid == record->policy.uid;
 }

@@ -31,7 +31,7 @@ struct esc_foreign_save {
  * Returns 1, 0 or -errno. */
 int esc_foreign_project(struct esc_service *service, const struct esc_caller *caller,
 			const struct esc_record *project, struct esc_err *err);
-/* Notes that root has given the transaction's project to its owner. */
+/* Records that root has given the transaction's project to its owner. */
 int esc_foreign_record_gift(struct esc_transaction *transaction, struct esc_err *err);
 
 /* 1 if the environment's owner is foreign to the caller, 0 if not, or -errno. */
@@ -44,6 +44,6 @@ int esc_foreign_check_text(const struct esc_foreign_save *save, struct esc_str s
 int esc_foreign_check_import(const struct esc_foreign_save *save, const struct esc_record *imported,
 			     struct esc_err *err);
 
-/* On a mount of a service, whose history knows only the token: notes that the caller has made the
- * transaction's environment. */
+/* Records that the caller has made the transaction's environment. A remote mount needs this,
+ * because the server's history knows only the token. */
 int esc_foreign_record_creator(struct esc_transaction *transaction, struct esc_err *err);

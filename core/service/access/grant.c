@@ -43,9 +43,10 @@ static bool may_be_shut_out(struct esc_service *service, const struct esc_grant 
 	return false;
 }
 
-/* Otherwise whoever once could open an environment could keep reading it through one of their own.
- * The user database is asked only where groups matter, so its outages spare the other grants.
- * Returns 1, 0 or -errno. */
+/* A grant is void if its maker owns the importer and can no longer open the import. Without this
+ * rule, anyone who once had access could keep reading through an environment of their own. The user
+ * database is asked only where groups matter, so its outages spare the other grants. Returns 1, 0
+ * or -errno. */
 static int is_void(struct esc_service *service, const struct esc_grant *grant,
 		   const struct esc_record *imported, uid_t importer_owner, bool *rests_on_groups,
 		   struct esc_err *err) {
@@ -119,7 +120,7 @@ int esc_grant_check(struct esc_service *service, const struct esc_record *import
 		return rc;
 	const struct esc_grants found = *(const struct esc_grants *)held->content;
 	if (!found.count)
-		/* On a mount of a service, the grant that the import needs is the service's. */
+		/* On a remote mount, the grant that the import needs is the service's. */
 		return !service->backend->has_all_grants
 			       ? 0
 			       : esc_fail(err, -EACCES,
@@ -155,7 +156,8 @@ int esc_grant_shuts_out(struct esc_service *service, const struct esc_record *im
 	return is_shut_out(service, &user, imported, err);
 }
 
-/* A process keeps the groups that its user has left, and a grant outlasts the process. */
+/* Stores in the grant only the groups that the user database lists. A process keeps the groups that
+ * its user has left, and a grant outlasts the process. */
 static int record_groups(struct esc_transaction *transaction, const struct esc_record *imported,
 			 struct esc_grant *grant, struct esc_err *err) {
 	struct esc_caller maker;
@@ -249,7 +251,7 @@ static int list_grants(struct esc_request *request, const struct esc_name *name,
 					   : esc_damage_outcome(ESC_MIN(rc, 0), &damage, err);
 }
 
-/* The maker's groups are the service's own business. */
+/* The maker's groups are not sent. */
 static void code_grant(struct esc_codec *outer, const char *key, struct esc_grant_status *grant) {
 	ESC_CODEC_GROUP(codec, outer, key);
 	esc_code_id(&codec, "imported", &grant->grant.imported);
@@ -273,7 +275,7 @@ struct grant_change {
 	bool revoke;
 };
 
-/* A grant that no revision needs would lie in wait for whoever next adds the import. */
+/* Refuses a grant that no revision needs, since whoever next adds the import would get its use. */
 static int require_import(struct esc_repository *repo, const struct esc_record *importer,
 			  const struct esc_record *imported, struct esc_err *err) {
 	ESC_ARENA(arena);

@@ -35,8 +35,9 @@ struct esc_importer {
 
 struct esc_transaction;
 
-/* -EACCES unless a grant is in force. What `dependent` has in the cache is outdated with it, except
- * by a change to the user database, which sets the flag instead. */
+/* -EACCES unless a grant is in force. The cached items of `dependent` are invalidated when the
+ * answer changes. A change to the user database cannot do that, so `rests_on_groups` is set if the
+ * answer depends on it. */
 int esc_grant_check(struct esc_service *service, const struct esc_record *imported,
 		    const struct esc_importer *importer, struct esc_str dependent,
 		    bool *rests_on_groups, struct esc_err *err);
@@ -48,6 +49,6 @@ int esc_grant_shuts_out(struct esc_service *service, const struct esc_record *im
  * if that was only by a group which the user database no longer lists. */
 int esc_grant_add(struct esc_transaction *transaction, const struct esc_record *imported,
 		  const struct esc_record *importer, struct esc_err *err);
-/* Holds the record of a grant's importer, or gives NULL if that was deleted. */
+/* Gives a reference to the record of a grant's importer, or NULL if the importer was deleted. */
 int esc_grant_importer(struct esc_service *service, const struct esc_grant *grant,
 		       struct esc_cached **ret, struct esc_err *err);

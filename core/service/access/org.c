@@ -1,4 +1,4 @@
-#include "core/service/access/org.h"
+#include "core/service/access/access.h"
 
 #include "core/service/runtime/catalog.h"
 

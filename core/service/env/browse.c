@@ -79,7 +79,8 @@ static int outline(struct esc_request *request, const struct esc_name *name,
 ESC_DEFINE_OP(esc_outline_op, "outline", ESC_OP_ON_NAME | ESC_OP_IDEMPOTENT, outline,
 	      esc_code_target, esc_code_outline);
 
-/* Gives the revisions after the last damaged one. A source reads from a revision to the end. */
+/* Gives the revisions after the last damaged one. The repository reads from a given revision to the
+ * end, so this bisects for the first start that works. */
 static int read_after_damage(struct esc_repository *repo, const struct esc_record *record,
 			     struct esc_arena *arena, struct esc_history *ret,
 			     struct esc_err *err) {

@@ -12,7 +12,7 @@ struct copy {
 	const struct esc_record *from;
 	struct esc_record *to;
 	const struct esc_cipher *old_cipher, *new_cipher;
-	uint32_t revision; /* of the original, which is to be the copy's latest */
+	uint32_t revision; /* of `from`; it becomes the copy's latest */
 };
 
 static int copy_text(const struct copy *copy, uint32_t revision, struct esc_str *ret,
@@ -39,7 +39,7 @@ static void grant_where_allowed(const struct copy *copy, struct esc_names import
 	}
 }
 
-/* All but the latest. A retracted revision keeps its place, but not its text. */
+/* Copies every revision but the latest. A retracted revision keeps its number, but not its text. */
 static int copy_history(const struct copy *copy, struct esc_err *err) {
 	struct esc_transaction *transaction = copy->transaction;
 	struct esc_repository *repo = transaction->service->repo;
@@ -60,7 +60,7 @@ static int copy_history(const struct copy *copy, struct esc_err *err) {
 	return rc;
 }
 
-/* The caller owns the copy. It keeps the original's group, unless that has no rights anyway. */
+/* The caller owns the copy. The copy keeps the group of `from`, unless that group has no rights. */
 static int copy_access(const struct copy *copy, struct esc_err *err) {
 	const struct esc_caller *caller = copy->transaction->caller;
 	struct esc_policy policy = copy->from->policy;

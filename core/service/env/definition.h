@@ -2,6 +2,7 @@
  * API make. The functions keep no state. */
 #pragma once
 
+#include "core/lang/eval/eval.h"
 #include "core/service/access/foreign_owner.h"
 #include "core/service/txn/op.h"
 
@@ -22,7 +23,7 @@ struct esc_definition {
 	struct esc_str label; /* what diagnostics call it */
 	struct esc_str text;
 	/* If set, the save is refused with -ESTALE unless this is the latest revision. */
-	const struct esc_revision_id *base;
+	const struct esc_revision_id *expected;
 	bool unless_unchanged; /* the stored text, byte for byte, makes no revision */
 	bool check_only;
 	/* Without it, a rotator that has a state keeps it, whatever the text says. */
@@ -39,7 +40,7 @@ static inline struct esc_definition esc_definition_from_user(struct esc_definiti
 	return definition;
 }
 
-void esc_code_revision_id(struct esc_codec *outer, const char *key, struct esc_revision_id *base);
+void esc_code_revision_id(struct esc_codec *outer, const char *key, struct esc_revision_id *id);
 void esc_code_definition(struct esc_codec *outer, const char *key,
 			 struct esc_definition *definition);
 
@@ -53,3 +54,10 @@ void esc_check_additions(const struct esc_document *previous, const struct esc_d
  * may be NULL, and returns -EBADMSG. */
 int esc_report_checks(const struct esc_document *document, struct esc_diagnostics *diagnostics,
 		      struct esc_buf *buf, struct esc_buf *withheld, struct esc_err *err);
+
+/* -EBADMSG if the text is the start of the stored one and ends inside one of its lines, as a broken
+ * download leaves it. Such text is often valid YAML, with keys missing and the last value wrong.
+ * With a cipher, the stored text with its secrets in clear is compared too. The message quotes
+ * neither. */
+int esc_refuse_truncated(struct esc_str stored, struct esc_str text,
+			 const struct esc_cipher *cipher, struct esc_err *err);

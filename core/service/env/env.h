@@ -51,10 +51,10 @@ int esc_label_find(const struct esc_record *record, const char *name, struct esc
 
 struct esc_clone_args {
 	struct esc_name from, to;   /* in one org */
-	struct esc_version version; /* of the original; the history goes only with the latest */
+	struct esc_version version; /* of `from`; the history can be copied only with the latest */
 	/* What is copied besides the latest definition. Tags need the history. */
 	bool history, tags, labels, access;
 };
 
-/* It takes `rwx` on the original, and is a save like any other. The copy has a key of its own. */
+/* Takes `rwx` on `from`, and is checked like any save. The copy has a key of its own. */
 ESC_DECLARE_OP(esc_clone_op, struct esc_clone_args, struct esc_none);

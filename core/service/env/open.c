@@ -20,7 +20,7 @@ struct esc_str esc_ref_path(const struct esc_ref *ref, const char *file, struct 
 	return esc_buf_to_arena(&path, arena);
 }
 
-/* Of the event, it needs the path and any revision, detail and subjects. */
+/* `part` supplies the event's path, and any revision, detail and subjects. */
 static int audit_open(struct esc_service *service, const struct esc_caller *caller,
 		      const struct esc_record *record, struct esc_event part, int outcome,
 		      struct esc_err *err) {
@@ -71,9 +71,9 @@ static int evaluate(const struct esc_request *request, const struct esc_record *
 					     .lifetime = args->open.lifetime };
 	int rc = args->unsaved ? esc_evaluate_text(&evaluation, ESC_STR(ESC_UNSAVED_NAME),
 						   *args->unsaved, err)
-			       : esc_evaluate_revision(&evaluation, opened->base.revision, err);
+			       : esc_evaluate_revision(&evaluation, opened->env.revision, err);
 	*opened = (struct esc_opened){ .value = evaluation.result.value,
-				       .base = opened->base,
+				       .env = opened->env,
 				       .subjects = evaluation.subjects,
 				       .links = evaluation.links,
 				       .document = evaluation.root.document,
@@ -90,8 +90,8 @@ static void release_cleanup(void *held) {
 	esc_cached_release(&(struct esc_cached *){ held });
 }
 
-/* Takes the result from the revision's snapshot, if that has all of it and it is the same for
- * everyone. A service without a backlog serves one command, and has no use for a cache. */
+/* Takes the result from the revision's snapshot, if that is complete and the same for every user. A
+ * service without an audit queue runs one command, and gains nothing from a cache. */
 static int share_snapshot(struct esc_service *service, const struct esc_caller *caller,
 			  const struct esc_record *record, struct esc_arena *arena,
 			  struct esc_opened *opened, struct esc_err *err) {
@@ -100,7 +100,7 @@ static int share_snapshot(struct esc_service *service, const struct esc_caller *
 	ESC_HELD(held);
 	int rc = esc_revision_snapshot((struct esc_revision){ .service = service,
 							      .record = record,
-							      .number = opened->base.revision },
+							      .number = opened->env.revision },
 				       esc_blocking_of(caller), &held, err);
 	if (rc != 0)
 		return rc;
@@ -110,7 +110,7 @@ static int share_snapshot(struct esc_service *service, const struct esc_caller *
 	if (!esc_arena_add_cleanup(arena, held, release_cleanup))
 		return esc_fail_memory(err);
 	*opened = (struct esc_opened){ .value = snapshot->root,
-				       .base = opened->base,
+				       .env = opened->env,
 				       .subjects = snapshot->subjects,
 				       .links = snapshot->links,
 				       .shared = esc_cached_hold(held) };
@@ -161,24 +161,24 @@ int esc_open(const struct esc_request *request, const struct esc_evaluate_args *
 	if (rc != 0)
 		return rc;
 	const struct esc_record *record = held->content;
-	struct esc_opened opened = { .base.id = record->id };
+	struct esc_opened opened = { .env.id = record->id };
 	rc = esc_authz_rights(record, caller, rights_to_open(record), err);
 	if (rc == 0 && args->unsaved && !args->check)
 		rc = check_provider_calls(record, caller, *args->unsaved, err);
 	if (rc == 0 && !args->unsaved)
-		rc = esc_authz_version(record, caller, &ref->version, &opened.base.revision, err);
+		rc = esc_authz_version(record, caller, &ref->version, &opened.env.revision, err);
 	if (rc == 0 && !args->unsaved && !args->check)
 		rc = share_snapshot(service, caller, record, request->arena, &opened, err);
 	if (rc == 0 && !opened.shared)
 		rc = caller->is_nonblocking ? ESC_WOULD_BLOCK
 					    : evaluate(request, record, args, &opened);
-	opened.was_past = !args->unsaved && esc_revision_is_past(record, opened.base.revision);
+	opened.was_past = !args->unsaved && esc_revision_is_past(record, opened.env.revision);
 
 	static const char *const details[2][2] = { { "", "static" },
 						   { "unsaved", "unsaved, static" } };
 	struct esc_event event = {
 		.path = esc_ref_path(ref, "", request->arena),
-		.revision = opened.base.revision,
+		.revision = opened.env.revision,
 		.detail = esc_str_of(details[args->unsaved != NULL][args->check]),
 		.subjects = opened.subjects,
 	};
@@ -188,14 +188,14 @@ int esc_open(const struct esc_request *request, const struct esc_evaluate_args *
 	return rc;
 }
 
-/* Any change that could break a link outdates the snapshot. */
+/* Any change that could break a link invalidates the snapshot. */
 static bool is_current(struct esc_service *service, const struct esc_record *record,
 		       const struct esc_opened *opened) {
 	ESC_HELD(held);
 	return opened->shared &&
 	       esc_revision_snapshot((struct esc_revision){ .service = service,
 							    .record = record,
-							    .number = opened->base.revision },
+							    .number = opened->env.revision },
 				     ESC_NONBLOCKING, &held, &(struct esc_err){ 0 }) == 0 &&
 	       held == opened->shared;
 }
@@ -208,15 +208,15 @@ int esc_opened_check(struct esc_service *service, const struct esc_caller *calle
 	if (rc != 0)
 		return rc;
 	const struct esc_record *record = held->content;
-	if (!esc_id_eq(&record->id, &opened->base.id))
+	if (!esc_id_eq(&record->id, &opened->env.id))
 		return esc_fail(err, -ENOENT, "%s was deleted after it was opened", ref->name.text);
 	rc = esc_authz_rights(record, caller, rights_to_open(record), err);
-	if (rc == 0 && opened->base.revision)
-		rc = esc_record_readable(record, &(struct esc_version){ opened->base.revision },
+	if (rc == 0 && opened->env.revision)
+		rc = esc_record_readable(record, &(struct esc_version){ opened->env.revision },
 					 &(uint32_t){ 0 }, err);
 	/* A later save does not end a session: its values were the latest when it was opened. */
 	if (rc == 0 && opened->was_past)
-		rc = esc_authz_revision(record, caller, opened->base.revision, err);
+		rc = esc_authz_revision(record, caller, opened->env.revision, err);
 	if (rc != 0 || is_current(service, record, opened))
 		return rc;
 	return caller->is_nonblocking
@@ -317,7 +317,7 @@ static void code_definition(struct esc_codec *codec, struct esc_definition_args 
 static void code_stored(struct esc_codec *codec, const struct esc_definition_args *args,
 			struct esc_stored *result) {
 	(void)args;
-	esc_code_revision_id(codec, "base", &result->base);
+	esc_code_revision_id(codec, "base", &result->env);
 	esc_code_bytes(codec, "text", &result->text);
 }
 

@@ -34,8 +34,7 @@ struct esc_evaluate_args {
 /* An evaluation's result, and what it was made from. It lasts as long as its arena. */
 struct esc_opened {
 	const struct esc_value *value;
-	struct esc_revision_id
-		base; /* for a definition that is not saved, its org and no revision */
+	struct esc_revision_id env; /* if unsaved, its org and no revision */
 	struct esc_ids subjects;
 	struct esc_import_links links;
 	const struct esc_document *document; /* the root's; NULL if it is shared */
@@ -46,10 +45,10 @@ struct esc_opened {
 
 /* The general form of `open` and `check`, with what the REST API and its sessions need. */
 ESC_DECLARE_OP(esc_evaluate_op, struct esc_evaluate_args, struct esc_opened);
-/* Its rule, for other rules. */
+/* The implementation of `evaluate`, for other operations. */
 int esc_open(const struct esc_request *request, const struct esc_evaluate_args *args,
 	     struct esc_opened *ret);
-/* Sees that the caller could still open what was opened under that reference. */
+/* Checks that the caller could still open what was opened under that reference. */
 int esc_opened_check(struct esc_service *service, const struct esc_caller *caller,
 		     const struct esc_ref *ref, const struct esc_opened *opened,
 		     struct esc_err *err);
@@ -64,7 +63,7 @@ struct esc_definition_args {
 
 struct esc_stored {
 	struct esc_str text;
-	struct esc_revision_id base;
+	struct esc_revision_id env;
 };
 
 /* Gives a definition, which takes `r` or, with its secrets decrypted, `rwx`. */

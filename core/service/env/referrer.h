@@ -25,7 +25,8 @@ struct esc_referrers_args {
 /* Those whose latest revision imports it or, with `all_revisions`, any revision that stands.
  * It takes `r`. */
 ESC_DECLARE_OP(esc_referrers_op, struct esc_referrers_args, struct esc_referrers);
-/* The same without a check. What "NAME/" has in the cache is outdated when the answer changes. */
+/* The same without an access check. The cached items of "NAME/" are invalidated when the answer
+ * changes. */
 int esc_record_referrers(struct esc_service *service, const struct esc_record *record,
 			 bool all_revisions, struct esc_arena *arena, struct esc_referrers *ret,
 			 struct esc_err *err);

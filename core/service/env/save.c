@@ -7,8 +7,9 @@
 #include "core/service/env/txn_helpers.h"
 
 static int check_expected_revision(const struct esc_record *record,
-				   const struct esc_revision_id *base, struct esc_err *err) {
-	if (!base || (esc_id_eq(&base->id, &record->id) && base->revision == record->latest))
+				   const struct esc_revision_id *expected, struct esc_err *err) {
+	if (!expected ||
+	    (esc_id_eq(&expected->id, &record->id) && expected->revision == record->latest))
 		return 0;
 	return esc_fail(err, -ESTALE,
 			"%s was changed after it was read, so nothing was saved; make the edit "
@@ -48,7 +49,7 @@ static int plan_save(struct esc_transaction *transaction, void *context, struct 
 		return rc;
 	bool unchanged = esc_str_eq(stored, text);
 	rc = unchanged ? esc_transaction_recheck(transaction, record, definition, err)
-		       : check_expected_revision(record, definition->base, err);
+		       : check_expected_revision(record, definition->expected, err);
 	if (rc == 0 && !unchanged)
 		rc = add_revision(transaction, definition, ESC_STR(""), err);
 	*save_job->latest = (struct esc_revision_id){ record->id, record->latest };

@@ -1,4 +1,5 @@
-/* The steps of steps.h that check a definition against the latest revision, and save it. */
+/* The functions of txn_helpers.h that check a definition against the latest revision, and save it.
+ */
 #include "core/base/limits.h"
 #include "core/lang/edit/rotator_state.h"
 #include "core/lang/edit/seal.h"
@@ -8,7 +9,7 @@
 #include "core/service/access/grant.h"
 #include "core/service/access/imports.h"
 #include "core/service/audit/audit.h"
-#include "core/service/env/truncation.h"
+#include "core/service/env/definition.h"
 #include "core/service/env/txn_helpers.h"
 #include "core/service/eval/evaluation.h"
 #include "core/service/eval/pinned.h"
@@ -18,7 +19,7 @@ enum {
 	ROLLBACK_SEARCH_MAX = 100
 };
 
-/* One definition on its way to be the record's latest revision. */
+/* The state of saving one definition as the record's latest revision. */
 struct save {
 	struct esc_transaction *transaction;
 	const struct esc_record *record;
@@ -73,7 +74,7 @@ static int read_stored_imports(struct save *save, struct esc_err *err) {
 	return ignore_damage(save, rc, &cause, err);
 }
 
-/* With no author, it follows the grants, as an open will. */
+/* An evaluation that calls no provider. With no author it follows the grants, as an open will. */
 static struct esc_evaluation checker(const struct save *save, const struct esc_caller *author,
 				     struct esc_arena *arena) {
 	struct esc_transaction *transaction = save->transaction;

@@ -1,4 +1,4 @@
-/* What several kinds of change are made of. For core/service. */
+/* The parts that several kinds of change share. Each works inside a transaction's plan. */
 #pragma once
 
 #include "core/service/env/definition.h"
@@ -8,10 +8,10 @@
  */
 int esc_authz_reuse_name(const struct esc_record *record, const struct esc_record *parent,
 			 const struct esc_caller *caller, struct esc_err *err);
-/* Brings a record into being, after any of its ancestors that are missing. -EEXIST if it is. */
+/* Creates a record, and any of its ancestors that are missing. -EEXIST if it exists. */
 int esc_transaction_create(struct esc_transaction *transaction, struct esc_record *record,
 			   struct esc_err *err);
-/* Adds a revision as it is: with its secrets sealed, and its grants seen to. */
+/* Adds a revision unchecked. The caller has sealed its secrets and made its grants. */
 void esc_transaction_add_revision(struct esc_transaction *transaction, struct esc_record *record,
 				  struct esc_revision_info saved, struct esc_str text);
 /* The text of a definition with the states that its rotators keep. `warnings` may be NULL. */
@@ -47,7 +47,8 @@ void esc_transaction_set_tag(struct esc_transaction *transaction, struct esc_rec
 /* A revision's text, as it is stored. */
 int esc_transaction_text(struct esc_transaction *transaction, const struct esc_record *record,
 			 uint32_t revision, struct esc_str *ret, struct esc_err *err);
-/* The latest one, for a save that replaces it whole: empty if a repair has set it aside. */
+/* The latest revision's text, for a save that replaces all of it. Empty if a repair has set it
+ * aside. */
 int esc_transaction_replaced_text(struct esc_transaction *transaction,
 				  const struct esc_record *record, struct esc_str *ret,
 				  struct esc_err *err);

@@ -5,7 +5,7 @@
 #include "core/base/utf8.h"
 #include "core/service/env/txn_helpers.h"
 
-/* Of the tags that a message names. */
+/* The limit on the list of tags in a message. */
 enum {
 	TAG_LIST_BYTES_MAX = 600
 };

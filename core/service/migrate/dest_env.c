@@ -1,13 +1,12 @@
-#include "core/service/migrate/dest_env.h"
+/* A migration's copy of one environment. */
 
 #include <inttypes.h>
 
 #include "core/base/limits.h"
 #include "core/lang/edit/seal.h"
 #include "core/service/env/txn_helpers.h"
+#include "core/service/migrate/migrate.h"
 #include "core/service/migrate/provenance.h"
-#include "core/service/migrate/scan.h"
-#include "core/service/migrate/source_env.h"
 #include "core/service/runtime/damage.h"
 
 /* The reason of the retraction that stands for a revision which is lost. */
@@ -18,7 +17,8 @@ enum {
 	BATCH_BYTES = 4 * ESC_MIB,
 };
 
-/* The revisions that follow `base`, in clear. A retracted one keeps its place, but has no text. */
+/* The revisions that follow `copied`, in clear. A retracted one keeps its number, but has no text.
+ */
 struct batch {
 	const struct esc_source_env *source_env;
 	uint32_t copied, count;

@@ -1,4 +1,5 @@
-#include "core/service/migrate/links.h"
+/* The imports between a migration's copies. */
+#include "core/service/migrate/migrate.h"
 
 #include "core/service/access/grant.h"
 
@@ -17,7 +18,8 @@ static void link_state_done(struct link_state *link_state) {
 	esc_map_done(&link_state->seen);
 }
 
-/* Whoever wrote a definition over there must not come to read what was here before. */
+/* Grants an import only on another copy, so that an author at the source cannot come to read what
+ * this store had before. */
 static int grant(struct link_state *link_state, struct esc_str spelling, struct esc_err *err) {
 	struct esc_transaction *transaction = link_state->transaction;
 	struct esc_migration *migration = link_state->migration;

@@ -1,13 +1,35 @@
 #include "core/service/migrate/migrate.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
 #include "core/model/user.h"
-#include "core/service/migrate/dest_env.h"
-#include "core/service/migrate/links.h"
 
 enum {
 	/* One environment that always fails must not hold up those after it. */
 	OUTAGES_IN_A_ROW_MAX = 3
 };
+
+void esc_migration_warning_add(struct esc_migration *migration,
+			       enum esc_migration_warning_kind kind, const struct esc_name *name,
+			       const char *format, ...) {
+	char text[2 * sizeof(struct esc_err)];
+	va_list arguments;
+	va_start(arguments, format);
+	(void)vsnprintf(text, sizeof(text), format, arguments);
+	va_end(arguments);
+	for (size_t i = migration->warning_count;
+	     i > 0 && strcmp(migration->warnings[i - 1].name, name->text) == 0; i--)
+		if (strcmp(migration->warnings[i - 1].text, text) == 0)
+			return;
+	struct esc_arena *arena = migration->arena;
+	struct esc_migration_warning warning = {
+		.kind = kind,
+		.name = esc_arena_copy(arena, esc_str_of(name->text)).ptr,
+		.text = esc_arena_copy(arena, esc_str_of(text)).ptr
+	};
+	ESC_APPEND(arena, migration->warnings, migration->warning_count, warning);
+}
 
 static int list(struct esc_migration *migration, struct esc_err *err) {
 	struct esc_env_list all;
@@ -45,7 +67,7 @@ static int copy_all(struct esc_migration *migration, struct esc_err *err) {
 	return 0;
 }
 
-/* Imports come in any order, so they are seen to once all is there. */
+/* Environments import each other in any order, so the grants are made after all are copied. */
 static int link_all(struct esc_migration *migration, struct esc_err *err) {
 	for (size_t i = 0; i < migration->count; i++) {
 		int rc = esc_links_make(migration, &migration->names[i], err);

@@ -1,4 +1,4 @@
-/* The note by which an environment is known to be a migration's copy. */
+/* The metadata item by which an environment is known to be a migration's copy. */
 #pragma once
 
 #include <jansson.h>
@@ -20,7 +20,7 @@ int esc_provenance_read(struct esc_repository *repo, const struct esc_record *re
 /* Whether it is a copy that no one has saved, tagged, retracted or protected since. */
 bool esc_provenance_is_intact(const struct esc_provenance *provenance,
 			      const struct esc_record *record);
-/* Notes the record, as it stands, to be the copy. */
+/* Records the environment, as it stands, as a copy from that address. */
 void esc_provenance_write(struct esc_transaction *transaction, const struct esc_record *record,
 			  const char *address, struct esc_provenance *provenance);
 

@@ -1,4 +1,5 @@
-#include "core/service/migrate/scan.h"
+/* What a migration can tell from the text of a definition. */
+#include "core/service/migrate/migrate.h"
 
 #include "core/lang/edit/seal.h"
 #include "core/lang/parse/parse.h"

@@ -1,9 +1,9 @@
-#include "core/service/migrate/source_env.h"
+/* An environment as the other service has it. Nothing that it says is trusted to be well formed. */
 
 #include <inttypes.h>
 
 #include "core/base/utf8.h"
-#include "core/service/migrate/scan.h"
+#include "core/service/migrate/migrate.h"
 
 int esc_source_env_text(const struct esc_source_env *source_env, uint32_t revision,
 			struct esc_arena *arena, struct esc_str *ret, struct esc_err *err) {
@@ -84,7 +84,7 @@ static bool is_whole(const struct esc_source_env *source_env) {
 	return source_env->record.latest && source_env->history.count == source_env->record.latest;
 }
 
-/* One that cannot be read is reported when it is copied. */
+/* Scans each tagged revision. One that cannot be read is reported when it is copied. */
 static int scan_tags(const struct esc_source_env *source_env, struct esc_err *err) {
 	const struct esc_record *record = &source_env->record;
 	for (size_t i = 0; i < record->tag_count; i++) {

@@ -1,4 +1,5 @@
-#include "core/service/oidc/discovery.h"
+/* An issuer's public keys, in the forms that relying parties read. */
+#include "core/service/oidc/keys.h"
 
 #include "core/base/encoding.h"
 #include "core/lang/value/json.h"

@@ -1,4 +1,5 @@
-/* A note has a line for each key: ROLE SECONDS PUBLIC PRIVATE, with the last two in base64. */
+/* A keyring is stored with a line for each key: ROLE SECONDS PUBLIC PRIVATE, the last two in
+ * base64. */
 #include "core/service/oidc/keyring.h"
 
 #include <inttypes.h>

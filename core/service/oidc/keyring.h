@@ -1,4 +1,4 @@
-/* The signing keys of an issuer, which one note of the store holds. */
+/* The signing keys of an issuer, which one metadata item of the store holds. */
 #pragma once
 
 #include "core/service/oidc/rsa.h"

@@ -35,3 +35,12 @@ enum esc_oidc_rotation {
 
 /* The next key of each issuer starts to sign, and the one that did retires. */
 ESC_DECLARE_OP(esc_rotate_oidc_op, enum esc_oidc_rotation, struct esc_none);
+
+/* Both follow the issuer's URL. */
+#define ESC_WELL_KNOWN "/.well-known"
+#define ESC_DISCOVERY_PATH ESC_WELL_KNOWN "/openid-configuration"
+#define ESC_JWKS_PATH ESC_WELL_KNOWN "/jwks"
+
+void esc_discovery_write(struct esc_buf *buf, const struct esc_issuer_keys *issuer);
+int esc_jwks_write(struct esc_buf *buf, const struct esc_issuer_keys *issuer, struct esc_err *err);
+void esc_pem_write(struct esc_buf *buf, const struct esc_issuer_keys *issuer);

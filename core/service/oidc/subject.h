@@ -10,7 +10,7 @@
 	"\"rootEnvironment.name\", \"pulumi.user.login\", \"pulumi.organization.login\", "         \
 	"\"pulumi.token.type\", \"pulumi.token.team\"]}}"
 
-/* For a provider's `objection`. The input may be NULL, or partly unknown. */
+/* For a provider's `validate_inputs`. The input may be NULL, or partly unknown. */
 const char *esc_subject_validate(const struct esc_value *attributes);
 
 /* With no attributes, or an empty list, the default form. */

@@ -1,5 +1,6 @@
-/* The note has a line for each, newest first: a JSON array of the id, the user's name, the two
- * times, the two revisions, and then a path and its failure, or null, for each rotator. */
+/* The history is stored with a line for each rotation, newest first: a JSON array of the id, the
+ * user's name, the two times, the two revisions, and then a path and its failure, or null, for each
+ * rotator. */
 #include "core/service/rotation/history.h"
 
 #include <inttypes.h>

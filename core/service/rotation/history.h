@@ -1,4 +1,4 @@
-/* An environment's last rotations, which are a note of it. */
+/* An environment's last rotations, which one of its metadata items holds. */
 #pragma once
 
 #include "core/service/txn/transaction.h"

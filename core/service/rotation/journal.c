@@ -104,7 +104,8 @@ int esc_journal_begin(struct esc_journal *journal, struct esc_err *err) {
 	return esc_rotation_lock_transact(journal->lock, plan_begin, journal, err);
 }
 
-/* A result is kept even once the hold is lost, unless the new holder has come to this path. */
+/* A result is kept even after the lock is lost, unless the lock's new holder has reached this path.
+ */
 static int plan_update(struct esc_transaction *transaction, void *context, struct esc_err *err) {
 	const struct esc_journal *journal = context;
 	struct entry entry;

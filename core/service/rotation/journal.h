@@ -16,10 +16,10 @@ struct esc_journal {
 
 /* For rotators. A memo is an object that says what one is about to do elsewhere. */
 
-/* That of an earlier call at this path that failed or was cut short, or NULL. The inputs and the
- * state may have been different then. */
+/* The memo of an earlier call at this path that failed or was cut short, or NULL. The inputs and
+ * the state may have been different then. */
 const struct esc_value *esc_journal_memo(const struct esc_invocation *call);
-/* Replaces it, durably; NULL drops it. On failure, do not go on. */
+/* Replaces the memo durably; NULL drops it. After a failure the rotator must stop. */
 int esc_journal_commit(struct esc_invocation *call, const struct esc_value *memo,
 		       struct esc_err *err);
 

@@ -13,7 +13,8 @@
 #include "core/service/runtime/note_json.h"
 
 #define ITEM_NAME ESC_STR("rotation/hold")
-/* It is measured by whoever waits, so no two clocks need agree. */
+/* A lock that is not renewed for this long is stale. The waiter measures it, so no two clocks need
+ * agree. */
 #define STALE_AFTER ((ESC_CALL_SECONDS_MAX + 15) * ESC_SECOND)
 
 enum {
@@ -51,8 +52,8 @@ static void put(const struct esc_rotation_lock *lock, struct esc_transaction *tr
 
 struct lock_attempt {
 	struct esc_rotation_lock *lock;
-	uint64_t version; /* of the other holder's note */
-	int64_t seen;     /* since when, on the steady clock */
+	uint64_t version; /* of the other holder's metadata item */
+	int64_t seen;     /* since when, on the monotonic clock */
 };
 
 static bool is_stale(struct lock_attempt *lock_attempt, struct esc_transaction *transaction,

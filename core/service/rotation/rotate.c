@@ -35,7 +35,7 @@ static struct esc_event event_of(const struct round *round, const char *kind, in
 	return event;
 }
 
-/* The rotator cannot be taken back, so neither of the last two steps may fail it. */
+/* A rotation cannot be undone, so a failure to journal or audit it does not fail the call. */
 static int call_rotator(const struct round *round, struct esc_journal *journal,
 			struct esc_err *err) {
 	struct esc_invocation *call = journal->call;
@@ -148,7 +148,7 @@ static const char *failure_of(const struct round *round, struct esc_str site) {
 	return NULL;
 }
 
-/* Gives those that can be saved in the text, which may have been edited meanwhile. */
+/* Gives the new states that can be saved in the text, which may have been edited meanwhile. */
 static int select_states(struct round *round, struct esc_arena *arena, struct esc_str text,
 			 struct esc_result *ret, struct esc_err *err) {
 	const struct esc_evaluation *evaluation = &round->evaluation;
@@ -171,7 +171,7 @@ static int select_states(struct round *round, struct esc_arena *arena, struct es
 	return arena->exhausted ? esc_fail_exhausted(err) : 0;
 }
 
-/* A state that no definition can hold fails by itself. */
+/* A state that no definition can hold fails alone, and the others are saved. */
 static int write_states(struct round *round, struct esc_transaction *transaction,
 			struct esc_str *text, struct esc_err *err) {
 	ESC_ARENA(scratch);
@@ -200,7 +200,7 @@ static bool any_failed(const struct esc_rotation_job *job) {
 	return false;
 }
 
-/* It asks for no right and touches no grant: what has been rotated must be saved. */
+/* This checks no right and changes no grant, because what has been rotated must be saved. */
 static int plan_write_back(struct esc_transaction *transaction, void *context,
 			   struct esc_err *err) {
 	struct round *round = context;
@@ -265,7 +265,7 @@ static int evaluate(struct round *round, struct esc_err *err) {
 static int run_round(struct esc_rotation_job *job, const struct esc_rotation_lock *lock,
 		     struct esc_names paths, struct esc_err *err) {
 	ESC_ARENA(arena);
-	/* Not from the cache: news of the rotation before this one may still be on its way. */
+	/* The cache may not have heard of the previous rotation yet, so the repository is read. */
 	struct esc_repository *repo = lock->service->repo;
 	struct esc_record record;
 	int rc = esc_service_sync(lock->service, ESC_BLOCKING, err);

@@ -84,7 +84,7 @@ bool esc_schedule_is_paused(const struct esc_schedule *schedule) {
 	return schedule->id && !schedule->next && (schedule->timing.cron || !has_run);
 }
 
-/* With no id, there need be none. */
+/* Reads the schedule for a change. If `id` is NULL, the schedule need not exist. */
 static int read_to_change(struct esc_transaction *transaction, const char *id,
 			  struct esc_schedule *ret, struct esc_metadata_item *ret_metadata,
 			  struct esc_err *err) {

@@ -2,6 +2,9 @@
  * and changing it `rwx`. Times are since 1970, and 0 is never. */
 #pragma once
 
+#include "core/service/runtime/service.h"
+#include <stdatomic.h>
+
 #include "core/service/rotation/schedule_note.h"
 
 struct esc_schedule_args {
@@ -29,5 +32,20 @@ struct esc_pause_schedule_args {
 /* Whoever resumes it becomes the user whom it runs as. A single run whose time has passed is then
  * made at once. */
 ESC_DECLARE_OP(esc_pause_schedule_op, struct esc_pause_schedule_args, struct esc_none);
-/* It has runs to come, and makes none. An edit leaves it so. */
+/* Whether the schedule has runs to come but makes none. An edit leaves it paused. */
 bool esc_schedule_is_paused(const struct esc_schedule *schedule);
+
+/* Runs a schedule once, unless its due entry has changed since it was read. A rotation that fails
+ * goes into the history, and still returns 0. */
+int esc_schedule_run(struct esc_service *service, const struct esc_due_entry *due_entry,
+		     const atomic_bool *abandoned, struct esc_err *err);
+
+/* A thread that runs schedules when they are due, and sleeps otherwise. Any number may share a
+ * store. */
+struct esc_scheduler;
+
+/* The service must outlive it. The thread takes no signal. */
+int esc_scheduler_start(struct esc_service *service, struct esc_scheduler **ret,
+			struct esc_err *err);
+/* A run that it cuts short is still due. Accepts NULL. */
+void esc_scheduler_stop(struct esc_scheduler **scheduler);

@@ -1,5 +1,5 @@
-/* Schedules as they are stored. Each is a note of its environment. While it has a next time, the
- * store has a note for it too, its alarm: those are all that a scheduler reads. */
+/* Schedules as they are stored. Each is a metadata item of its environment. While a schedule has a
+ * next time, the store also has a due entry for it, and a scheduler reads only those. */
 #pragma once
 
 #include "core/service/txn/transaction.h"
@@ -33,15 +33,15 @@ struct esc_schedule {
 #define ESC_DUE_ENTRY_PREFIX "alarm/"
 
 struct esc_due_entry {
-	uint64_t version; /* of the note, which changes with each run and each edit */
+	uint64_t version; /* of the metadata item, which changes with each run and each edit */
 	struct esc_name name;
 	struct esc_id id;
 	uid_t author;
 	int64_t due;
 };
 
-/* An alarm that was set by a clock far ahead of this one is due at its cron's next time from now.
- */
+/* An entry that was written under a clock far ahead of this one is due at its cron's next time from
+ * now. */
 int esc_due_entry_read(const struct esc_metadata_item *metadata, struct esc_due_entry *ret,
 		       struct esc_err *err);
 struct esc_str esc_due_entry_name(struct esc_arena *arena, const struct esc_id *id);
@@ -49,12 +49,13 @@ struct esc_str esc_due_entry_name(struct esc_arena *arena, const struct esc_id *
 int esc_schedule_read(struct esc_repository *repo, const struct esc_record *record,
 		      struct esc_arena *arena, struct esc_schedule *ret,
 		      struct esc_metadata_item *ret_metadata, struct esc_err *err);
-/* Stores it over the note that was read, with its alarm. One with no id is removed. */
+/* Stores the schedule over the item that was read, and updates its due entry. A schedule with no id
+ * is removed. */
 int esc_schedule_write(struct esc_transaction *transaction, const struct esc_record *record,
 		       const struct esc_schedule *schedule, struct esc_metadata_item metadata,
 		       struct esc_err *err);
 
-/* If the note is a schedule or an alarm, has it name its author as any host would. Returns 1 if
- * that changed it. */
+/* If the item is a schedule or a due entry, makes it refer to its author by name, which every host
+ * understands. Returns 1 if that changed it. */
 int esc_schedule_spell_author(struct esc_metadata_item *metadata, struct esc_arena *arena,
 			      struct esc_err *err);

@@ -1,4 +1,6 @@
-#include "core/service/rotation/schedule_run.h"
+/* One run of a schedule. It moves the due entry on in the commit that saves the new states. So
+ * however many schedulers try, it happens once, and one that is cut short is still due. */
+#include "core/service/rotation/schedule.h"
 
 #include <unistd.h>
 
@@ -18,7 +20,7 @@ struct run {
 	struct esc_err failure; /* empty if there is none */
 };
 
-/* The groups that the author had at the time count for nothing. */
+/* A run has the groups that its author has now, not those from when the schedule was set. */
 static int find_author(uid_t uid, struct esc_arena *arena, struct esc_caller *ret,
 		       struct esc_err *err) {
 	static const gid_t none[1];
@@ -46,7 +48,7 @@ static int read_due_entry(const struct run *run, struct esc_arena *arena,
 	return rc == 0 && ret->version != run->due_entry->version ? ESC_SCHEDULE_CHANGED : rc;
 }
 
-/* Whatever its author may do by now. -ENOENT, with no message, if it is gone. */
+/* Reads the record without an access check. -ENOENT, with no message, if it is gone. */
 static int read_environment(const struct run *run, struct esc_arena *arena, struct esc_record *ret,
 			    struct esc_err *err) {
 	struct esc_repository *repo = run->service->repo;

@@ -1,4 +1,5 @@
-#include "core/service/rotation/scheduler.h"
+/* A thread that runs schedules when they are due, and sleeps otherwise. Any number may share a
+ * store. */
 
 #include <poll.h>
 #include <stdlib.h>
@@ -8,7 +9,7 @@
 
 #include "core/base/file.h"
 #include "core/base/thread.h"
-#include "core/service/rotation/schedule_run.h"
+#include "core/service/rotation/schedule.h"
 #include "core/service/setup/setup.h"
 
 #define RETRY_TIME (10 * ESC_SECOND)
@@ -16,11 +17,12 @@
 
 struct entry {
 	struct esc_due_entry due_entry;
-	char name[]; /* of its note */
+	char name[]; /* of its metadata item */
 };
 
 struct esc_scheduler {
-	/* Its own, so that it shares no lease with readers and can outlast their audit backlog. */
+	/* A service of its own, so that the scheduler shares no lease with readers and can outlast
+	 * their audit queue. */
 	struct esc_service *service;
 	pthread_t thread;
 	bool has_thread;
@@ -28,7 +30,7 @@ struct esc_scheduler {
 	int stop, changes, timer;
 
 	struct esc_map entries; /* by name */
-	uint64_t position;      /* in the news */
+	uint64_t position;      /* in the repository's changes */
 	bool is_loaded;
 };
 
@@ -39,7 +41,7 @@ static void forget_all(struct esc_scheduler *scheduler) {
 	esc_map_done(&scheduler->entries);
 }
 
-/* One that is damaged is reported, and holds up no other. */
+/* A damaged entry is reported and skipped. */
 static int update_entry(struct esc_scheduler *scheduler, const struct esc_metadata_item *metadata,
 			struct esc_err *err) {
 	struct entry *entry = esc_map_get(&scheduler->entries, metadata->name);
@@ -140,7 +142,8 @@ static void *work(void *context) {
 		if (is_due) {
 			rc = esc_schedule_run(scheduler->service, due_entry, &scheduler->stopping,
 					      &err);
-			/* The news replaces it, unless the store failed. */
+			/* The run's commit replaces the entry, so this time matters only if the
+			 * store failed. */
 			due_entry->due = esc_clock_wall() + RETRY_TIME;
 		}
 		if (rc < 0 && !failing) {
@@ -189,7 +192,7 @@ void esc_scheduler_stop(struct esc_scheduler **scheduler) {
 	if (it->has_thread) {
 		it->stopping = true;
 		(void)eventfd_write(it->stop, 1);
-		/* What still holds it after that is a provider, which it is only waiting for. */
+		/* A thread that has not ended by then is waiting for a provider. */
 		struct timespec until = esc_timespec(esc_clock_wall() + STOP_TIME);
 		if (pthread_timedjoin_np(it->thread, NULL, &until) != 0) {
 			esc_service_abandon_calls(it->service);

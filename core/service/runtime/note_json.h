@@ -1,4 +1,5 @@
-/* Encodes and decodes notes that hold JSON. They must hold no secret, since jansson does not wipe.
+/* Encodes and decodes metadata items that hold JSON. They must hold no secret, since jansson does
+ * not wipe.
  */
 #pragma once
 
@@ -16,7 +17,7 @@ static inline struct esc_str esc_metadata_encode(struct esc_arena *arena, const 
 		    : ESC_STR("");
 }
 
-/* NULL if the note is absent. */
+/* NULL if the metadata item is absent. */
 static inline json_t *esc_metadata_decode(const struct esc_metadata_item *metadata) {
 	return json_loadb(metadata->value.ptr, metadata->value.len, 0, NULL);
 }

@@ -4,8 +4,8 @@
 #include "core/format/variables.h"
 #include "core/service/audit/audit.h"
 
-/* More takes too long to write out for a caller in a hurry. Each node gets a trace, however light.
- */
+/* A larger value takes too long to write out on the event loop. Each node gets a trace, however
+ * light. */
 enum {
 	NONBLOCKING_WEIGHT_MAX = 8 * 1024,
 	NONBLOCKING_NODES_MAX = 128,
@@ -100,7 +100,7 @@ static int audit_read(struct esc_service *service, const struct esc_caller *call
 	struct esc_event event = esc_event_of(
 		caller, "read", esc_ref_path(&session->ref, "", reading->arena), outcome);
 	struct esc_quoted property = esc_quote(public_part(session->opened.value, reading));
-	event.revision = session->opened.base.revision;
+	event.revision = session->opened.env.revision;
 	event.subjects = session->opened.subjects;
 	event.detail = esc_str_of(outcome == 0 && reading->property.len ? property.text : "");
 	return esc_audit_outcome(service, caller, &event, outcome, err);

@@ -58,7 +58,7 @@ void esc_session_release(struct esc_session **session) {
 	*session = NULL;
 }
 
-/* Wiping takes a while, so these are let go of after the lock. They are linked by `newer`. */
+/* Wiping takes a while, so dropped sessions are released after the lock. `newer` links them. */
 #define DROPPED(name) ESC_AUTO(release_all) struct esc_session *(name) = NULL
 
 static void release_all(struct esc_session **first) {
@@ -132,7 +132,7 @@ static bool exceeds(struct esc_session_usage usage, struct esc_session_usage bou
 	return usage.count > bound.count || usage.bytes > bound.bytes;
 }
 
-/* Who has the most of what there is too much of, and a session to lose. NULL if no one has. */
+/* The user who uses the most of the exceeded resource and has a session to drop, or NULL. */
 static struct user *largest_user(const struct esc_sessions *sessions,
 				 const struct esc_session *spared) {
 	bool by_count = sessions->usage.count > sessions->bounds.of_all.count;

@@ -32,7 +32,7 @@ struct esc_session {
 	struct esc_arena arena; /* which it lives in */
 	char id[2 * ESC_SESSION_ID_BYTES + 1];
 	uid_t uid;
-	int64_t ends;       /* on the steady clock */
+	int64_t ends;       /* on the monotonic clock */
 	struct esc_ref ref; /* of an org, for a definition that is not saved */
 	struct esc_opened opened;
 
@@ -48,7 +48,7 @@ struct esc_sessions *esc_sessions_bounded(struct esc_session_bounds bounds);
 
 /* A session with an id of its own, held, for the caller to fill in. */
 int esc_session_new(struct esc_session **ret, struct esc_err *err);
-/* The last holder wipes it. Accepts NULL, and leaves it. */
+/* The last release wipes the session. Accepts NULL, and sets the pointer to NULL. */
 void esc_session_release(struct esc_session **session);
 
 int esc_sessions_add(struct esc_sessions *sessions, struct esc_session *session,

@@ -137,7 +137,8 @@ static int check_room(const struct esc_token_list *list, const struct esc_token_
 		count += list->tokens[i].id && list->tokens[i].expires > token->issued;
 		stored += list->tokens[i].id != NULL;
 	}
-	/* Expired ones stay while the clock is in doubt, but the note has only so much room. */
+	/* Expired ones stay while the clock is in doubt, but the metadata item has only so much
+	 * room. */
 	if (count < ESC_TOKENS_PER_USER_MAX && stored < (size_t)2 * ESC_TOKENS_PER_USER_MAX)
 		return 0;
 	return esc_fail(err, -EDQUOT, "%s has %d tokens, which is the limit; remove one",

@@ -1,4 +1,5 @@
-#include "core/service/token/login.h"
+/* Who a token stands for. */
+#include "core/service/token/token.h"
 
 #include <unistd.h>
 

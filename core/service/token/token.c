@@ -6,7 +6,7 @@
 
 static const struct esc_name top;
 
-/* The tokens of a damaged roll cannot log in, and must not hold up everyone else's. */
+/* The tokens of a damaged list cannot log in, and must not hold up everyone else's. */
 static int read_undamaged_lists(struct esc_service *service, struct esc_arena *arena,
 				struct esc_token_list **ret, size_t *ret_count,
 				struct esc_err *damage, struct esc_err *err) {
@@ -125,7 +125,7 @@ static int is_meant(const struct esc_transaction *transaction, const struct remo
 	return rc < 0 ? rc : uid == removal->uid;
 }
 
-/* A user has a roll under each name that it has gone by. */
+/* Searches every list, since a renamed user has one under each of its names. */
 static int plan_removal(struct esc_transaction *transaction, void *context, struct esc_err *err) {
 	const struct removal *removal = context;
 	if (removal->uid != transaction->caller->uid &&

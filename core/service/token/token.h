@@ -1,8 +1,20 @@
 /* Tokens, each of which stands for a user and groups. Only their hashes are stored. */
 #pragma once
 
-#include "core/service/token/limits.h"
+#include "core/base/clock.h"
 #include "core/service/txn/op.h"
+
+#define ESC_TOKEN_PREFIX "escfs_"
+#define ESC_TOKEN_DAY (86400 * ESC_SECOND)
+#define ESC_TOKEN_TERM_DEFAULT (30 * ESC_TOKEN_DAY)
+#define ESC_TOKEN_TERM_MAX (3650 * ESC_TOKEN_DAY)
+
+enum {
+	ESC_TOKEN_BYTES = sizeof(ESC_TOKEN_PREFIX) - 1 + 64,
+	ESC_TOKEN_NAME_BYTES_MAX = 64,
+	ESC_TOKENS_PER_USER_MAX = 100,
+	ESC_TOKEN_GENERATIONS_MAX = 4, /* of tokens made with tokens */
+};
 
 struct esc_token {
 	const char *name; /* one user's are distinct */
@@ -41,3 +53,11 @@ ESC_DECLARE_OP(esc_remove_token_op, struct esc_remove_token_args, struct esc_non
 
 /* Clears the store of the tokens that have ended. A server calls it now and then. */
 int esc_tokens_sweep(struct esc_service *service, struct esc_err *err);
+
+/* How long the user database is believed. */
+#define ESC_ACCOUNTS_TTL (5 * ESC_SECOND)
+
+/* Finds whom a token stands for. The content is a `struct esc_caller` with a bearer, and no
+ * process. -EKEYREJECTED, with no message, for a token that is not in force. */
+int esc_token_login(struct esc_service *service, struct esc_str text, enum esc_blocking blocking,
+		    struct esc_cached **ret, struct esc_err *err);

@@ -1,4 +1,4 @@
-/* A token is its prefix and then, in hexadecimal, its roll's number and random bytes. */
+/* A token is its prefix and then, in hexadecimal, its list's number and random bytes. */
 #include "core/service/token/token_list.h"
 
 #include <openssl/crypto.h>
@@ -213,7 +213,7 @@ static void invalidate(struct esc_service *service, struct esc_str name) {
 			     &owners);
 }
 
-/* A token that the cache lacks is sought in the store too, since news of it may be on its way. */
+/* A token that the cache lacks is looked for in the store too, since the cache may lag. */
 static int find(struct esc_service *service, const char *id, enum esc_blocking blocking,
 		struct esc_cached **ret_list, const struct esc_token_record **ret,
 		struct esc_err *err) {

@@ -1,9 +1,10 @@
-/* One user's tokens, which one note of the store holds. A token's text says which note that is. */
+/* One user's tokens, which one metadata item of the store holds. A token's text says which metadata
+ * item that is. */
 #pragma once
 
 #include "core/model/user.h"
 #include "core/service/runtime/damage.h"
-#include "core/service/token/limits.h"
+#include "core/service/token/token.h"
 #include "core/service/txn/transaction.h"
 
 /* What a group is to a token. */
@@ -18,7 +19,7 @@ struct esc_token_group {
 	enum esc_membership membership;
 };
 
-/* Accounts go by name. An id is the roll's number and the token's hash. */
+/* Accounts go by name. An id is the list's number and the token's hash. */
 struct esc_token_record {
 	const char *id, *name, *user, *issuer;
 	const char *parent; /* the id of the token that it was made with, or empty */
@@ -48,7 +49,7 @@ int esc_token_generate(const char *user, struct esc_arena *arena, struct esc_str
 /* False if the text cannot be a token. */
 bool esc_token_identify(struct esc_str text, struct esc_token_id *ret);
 
-/* These read the store itself. The first gives the roll that has the id, or would have it. */
+/* These read the store itself. The first gives the list that has the id, or would have it. */
 int esc_token_list_read(struct esc_service *service, const char *id, struct esc_arena *arena,
 			struct esc_token_list *ret, struct esc_err *err);
 int esc_token_list_read_by_user(struct esc_service *service, const char *user,
@@ -57,14 +58,14 @@ int esc_token_list_read_by_user(struct esc_service *service, const char *user,
 /* With ESC_INCOMPLETE, it gives those that are sound. */
 int esc_token_lists_read(struct esc_service *service, struct esc_arena *arena,
 			 struct esc_token_list **ret, size_t *ret_count, struct esc_err *err);
-/* Stores it with no stub whose id is NULL. */
+/* Stores the list, leaving out the tokens whose id is NULL. */
 void esc_token_list_store(const struct esc_token_list *list, struct esc_transaction *transaction);
 /* Takes out the tokens that have ended for good, with a record of each, and returns how many. One
  * that only this host's clock says has expired stays, unless it has the name that is `wanted`,
  * which may be NULL. */
 int esc_token_list_prune(struct esc_token_list *list, const char *wanted,
 			 struct esc_transaction *transaction, struct esc_err *err);
-/* Prunes the roll that has the id, in a transaction of its own. */
+/* Prunes the list that has the id, in a transaction of its own. */
 int esc_token_list_sweep(struct esc_service *service, const char *id, struct esc_err *err);
 /* Removes the token at once if this host made it and has lost its account, so that making the
  * account again does not revive it. A failure is reported. */
@@ -82,7 +83,7 @@ struct esc_token_chain {
 
 #define ESC_TOKEN_CHAIN(name) ESC_AUTO(esc_token_chain_done) struct esc_token_chain name = { 0 }
 
-/* Through the cache, so catch up first. */
+/* Reads through the cache, so call esc_service_sync() first. `now` is a time since 1970. */
 int esc_token_chain_find(struct esc_service *service, const char *id, enum esc_blocking blocking,
 			 struct esc_token_chain *ret, struct esc_err *err);
 /* The same as of a time since 1970. */
@@ -100,6 +101,6 @@ int esc_token_record_is_in_force(struct esc_service *service, const struct esc_t
 				 uid_t *ret, struct esc_err *err);
 /* What tells this host's user database from another's. Empty if it is not known. */
 const char *esc_token_record_this_host(struct esc_arena *arena);
-/* Who a stub's user, issuer or group is on this host. */
+/* Who a token's user, issuer or group is on this host. */
 int esc_token_record_account(const struct esc_service *service, enum esc_account_kind kind,
 			     const char *text, uint32_t *ret, struct esc_err *err);

@@ -1,4 +1,4 @@
-/* The part of roll.h that says whom a token stands for, and whether it has ended. */
+/* The part of token_list.h that says whom a token stands for, and whether it has ended. */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>

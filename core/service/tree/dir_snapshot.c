@@ -84,7 +84,7 @@ int esc_dir_snapshot_take(struct esc_service *service, struct esc_search search,
 	return ret->failed || scan.arena.exhausted ? esc_fail_memory(err) : 0;
 }
 
-/* Takes the next child off a census. */
+/* Takes the next child off a snapshot. */
 static struct esc_str next_line(struct esc_str *rest, struct esc_str *ret_name) {
 	*ret_name = esc_str_of(rest->ptr + 1);
 	struct esc_str line =

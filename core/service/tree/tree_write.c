@@ -134,7 +134,7 @@ int esc_tree_write(const struct esc_tree_change *change, struct esc_str bytes,
 	const struct esc_save_args args = { .name = ref.name,
 					    .definition = { .label = ESC_STR(ESC_DEFINITION_FILE),
 							    .text = bytes,
-							    .base = base,
+							    .expected = base,
 							    .unless_unchanged = true,
 							    .check_only = check_only } };
 	struct esc_revision_id latest;

@@ -1,4 +1,5 @@
-/* The checks that operations make of their callers. Catch up first. */
+/* The access checks that operations make of their callers. They read through the cache, so call
+ * esc_service_sync() first. The functions are thread-safe. */
 #pragma once
 
 #include "core/service/runtime/catalog.h"
@@ -29,12 +30,11 @@ int esc_authz_version(const struct esc_record *record, const struct esc_caller *
 
 int esc_authz_admin(const struct esc_record *record, const struct esc_caller *caller,
 		    struct esc_err *err);
-/* Whether the caller is root or the store's owner; and the same as esc_authz_admin() would say it.
- */
+/* Whether the caller is root or the store's owner, as a boolean and as an error. */
 bool esc_authz_owns_store(const struct esc_service *service, const struct esc_caller *caller);
 int esc_authz_store(const struct esc_service *service, const struct esc_caller *caller,
 		    struct esc_err *err);
-/* Catches up, then reaches a record on which the caller has these rights, which may be none. */
+/* Syncs, then finds a record on which the caller has these rights, which may be none. */
 int esc_authz_find(struct esc_service *service, const struct esc_caller *caller,
 		   const struct esc_name *name, enum esc_rights rights, struct esc_cached **ret,
 		   struct esc_err *err);

@@ -17,8 +17,7 @@ struct esc_transaction {
 	 * audited even if nothing is committed. */
 	struct esc_event *checks;
 	size_t check_count;
-	/* Several steps of a save need the latest definition, which is read from the source once.
-	 */
+	/* Several steps of a save need the latest definition, so the last text read is kept. */
 	struct esc_text_read {
 		struct esc_id id;
 		uint32_t revision;
@@ -41,14 +40,15 @@ int esc_request_transact(const struct esc_request *request, const struct esc_nam
 /* A record as the change so far leaves it: a copy, to change, which lasts for the try. */
 int esc_transaction_read(struct esc_transaction *transaction, const struct esc_name *name,
 			 struct esc_record **ret, struct esc_err *err);
-/* A note as it is stored, whatever the change does to it. With no record, one of the store's. */
+/* A metadata item as it is stored, whatever the change does to it. With no record, one of the
+ * store's. */
 int esc_transaction_metadata(struct esc_transaction *transaction, const struct esc_record *record,
 			     struct esc_str name, struct esc_metadata_item *ret,
 			     struct esc_err *err);
 
 /* These fail only by exhausting the arena. */
 void esc_transaction_add(struct esc_transaction *transaction, struct esc_action action);
-/* These take a note that was read, once in a change. Its value must last for the try. */
+/* These take an item that was read, once in a change. Its value must last for the try. */
 void esc_transaction_put_metadata(struct esc_transaction *transaction,
 				  const struct esc_record *record,
 				  struct esc_metadata_item metadata);
