@@ -4,7 +4,6 @@
 #include "core/api/esc/shape.h"
 #include "core/base/utf8.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define UNKNOWN_KEY "unknown key "
 
 /* `NAME[:LINE:COLUMN]: SEVERITY: MESSAGE`, or a message alone. No name holds a colon. */
@@ -57,10 +56,9 @@ static bool advance(struct cursor *cursor, bool stays_in_line) {
 }
 
 static void rewind_cursor(struct cursor *cursor) {
-	bool has_mark = esc_str_starts(cursor->text, BYTE_ORDER_MARK);
-	cursor->at = (struct esc_position){ .line = 1,
-					    .column = 1,
-					    .byte = has_mark ? strlen(BYTE_ORDER_MARK) : 0 };
+	uint32_t start =
+		esc_str_starts(cursor->text, ESC_BYTE_ORDER_MARK) ? strlen(ESC_BYTE_ORDER_MARK) : 0;
+	cursor->at = (struct esc_position){ .line = 1, .column = 1, .byte = start };
 }
 
 /* Clients mark the text that they sent by its bytes. The range is the rest of the line, up to a
