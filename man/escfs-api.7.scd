@@ -308,6 +308,9 @@ $ curl -sS --unix-socket /run/escfs.sock http://localhost/api/escfs/v2/exists \\
 {"outcome":"ok","exists":true}
 ```
 
+A member that is false, zero or empty is left out, so for a missing environment the
+reply is _{"outcome":"ok"}_. Arguments in a query string are refused.
+
 Log in as for the ESC API. Once the operation has run, the status is 200 whether
 or not it succeeded. The member *outcome* is then *ok*, or the name of an errno
 such as *EACCES* with a *message*. escfs has a few names of its own, such as
@@ -366,7 +369,11 @@ rotation, a rollback, a clone, *apply*, the audit log and new OIDC keys.
 
 *env set*, *env rm* with a path, *env import* and *env provider* send their change
 as the steps of one *edit*, which the server applies to the latest revision. An
-edit may have 10,000 paths and 1,000 patterns. *oidc publish* calls
+edit may have 10,000 paths and 1,000 patterns. Its *steps* each have a *kind*, a *path*
+and a *text*, as in _{"kind": "set", "path": "db.port", "text": "5432", "secrecy":
+"as-before", "form": "typed"}_.
+
+*oidc publish* calls
 *prepare-oidc*, writes its files, and then calls *publish-oidc*, which puts the
 new keys to use. *read-audit* gives a page of events, and an opaque *next* to send as
 the *cursor* for the following page. With the outcome *INCOMPLETE*, a list has

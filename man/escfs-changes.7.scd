@@ -341,6 +341,13 @@ Most installations need these steps:
 	0.1.0 does not: it fails once its server is upgraded, until you restart it,
 	and a restarted mount ignores the local permissions that it had stored.
 
+*An edit through a server is audited as one save.*
+	*env set*, *env rm*, *env import* and *env provider* no longer read the
+	environment first, so the log has no _open_ record for them. A refused
+	*oidc publish* is recorded as _oidc-publish_, not _oidc-list_.
+
+	Upgrade: to find edits, look for _save_ records.
+
 *The REST API refuses parameters and members that it used to ignore.*
 	A successful reply now means that the whole request was honoured.
 

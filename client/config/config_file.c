@@ -21,7 +21,8 @@ static int read_text(const char *folder, struct esc_arena *arena, struct esc_str
 	const char *path = config_path(folder, arena);
 	*ret = ESC_STR("");
 	int rc = arena->exhausted ? -ENOMEM : esc_file_read(path, ESC_MIB, arena, ret);
-	esc_debug("configuration %s: %s", ESC_QUOTE_TEXT(path), esc_debug_outcome(rc));
+	esc_debug("configuration %s: %s", ESC_QUOTE_TEXT(path),
+		  rc == -ENOENT ? "none, so the defaults apply" : esc_debug_outcome(rc));
 	if (rc < 0 && rc != -ENOENT)
 		return esc_fail(err, rc, "cannot read %s: %s", ESC_QUOTE_TEXT(path), strerror(-rc));
 	return 0;

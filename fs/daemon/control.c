@@ -16,8 +16,11 @@
 /* The socket is in the abstract namespace, where anyone may take any name. So its name ends in
  * random digits, and a command finds it in /proc/net/unix and checks the peer's uid. The name also
  * holds the time, since the kernel reuses a device number before the last supervisor has ended. */
-#define SOCKET_SCANS_MAX 4
 #define NAME_PREFIX "escfs/%ju/"
+
+enum {
+	SOCKET_SCANS_MAX = 4
+};
 
 union passed_fd {
 	struct cmsghdr header;

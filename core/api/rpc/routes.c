@@ -15,6 +15,9 @@ int esc_rpc_answer(struct esc_server_request *exchange, struct esc_err *err) {
 		is_call ? esc_op_find(exchange->path.items[PATH_PARTS - 1]) : NULL;
 	if (!op)
 		return esc_fail(err, -ENOENT, "there is no such route");
+	if (exchange->query.count)
+		return esc_fail(err, -EINVAL,
+				"put the arguments in the body, and none in the query");
 	void *args = esc_arena_array(arena, 1, op->args_size);
 	void *result = esc_arena_array(arena, 1, op->result_size);
 	if (!args || !result)

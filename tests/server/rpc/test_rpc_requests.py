@@ -136,3 +136,16 @@ def test_an_edit_tells_nothing_to_one_who_may_not_save(api, shared):
     for step in {"kind": "remove", "path": "none"}, {"path": "hidden.below", "text": "1"}:
         reply = ask(api, "edit", alice, name=ENV, steps=[step])
         assert (reply["outcome"], set(reply)) == ("EACCES", {"outcome", "message"})
+
+
+def test_arguments_in_a_query_are_refused(api):
+    answer = post(api, "exists?name=myorg/app/missing", {})
+    assert answer.status == 400 and "in the body" in answer.text
+
+
+def test_the_manuals_step_of_an_edit(escfs, api):
+    escfs.init(ENV, define(a=1))
+    step = {"kind": "set", "path": "db.port", "text": "5432"}
+    step |= {"secrecy": "as-before", "form": "typed"}
+    assert ask(api, "edit", name=ENV, steps=[step])["outcome"] == "ok"
+    assert escfs.values(ENV) == {"a": 1, "db": {"port": 5432}}
