@@ -86,8 +86,9 @@ When you combine flags, they take effect in this order:
 # GRANTS
 
 A reader needs access only to the environment that it opens, and not to that environment's
-imports. Instead, whoever adds an import must be able to open it, and the save records a
-*grant* on the imported environment. A save leaves existing grants as they are.
+imports. Instead, whoever saves a definition must be able to open everything that it
+imports. A save that adds an import records a *grant* on the imported environment, and
+leaves existing grants as they are.
 
 See who imports an environment, cut one importer off, and let it in again:
 
@@ -118,8 +119,8 @@ If you own an environment and lose access to an import that you added to it, you
 is *void* and your environment stops opening. Someone who has access can restore it with
 *regrant*.
 
-For a user who has an account, only the groups that the user database lists count towards
-a grant.
+To decide whether a grant is void, escfs uses its author's groups in the user database.
+Groups that only a process or a token had do not count, unless the author has no account.
 
 # SEE ALSO
 

@@ -80,7 +80,8 @@ This is what *cat /esc/myorg/app/prod/db/password* does.
   and sends OPEN. A reader thread in _fs/request/requests.c_ puts each request in a slot
   of shared memory, where it survives a crash of the worker, and runs its handler.
 . The handlers, *esc_fuse_lookup* and *esc_fuse_open* in _fs/ops_, call *esc_fs_resolve*
-  in _fs/cache/resolve.c_, which turns the inode into a path.
+  in _fs/cache/resolve.c_, which turns the inode into a path, asks the service what is
+  there, and updates the cached entry.
 . *esc_tree_find* in _core/service/tree/walk.c_ follows the path: first the names, then
   the revision, then the keys. For the keys it needs a *snapshot*, which is the revision
   evaluated without providers (_core/service/eval/snapshot.c_).
@@ -94,7 +95,8 @@ This is what *cat /esc/myorg/app/prod/db/password* does.
   when the provider answers.
 . *esc_tree_open* in _core/service/tree/tree_access.c_ admits the caller and audits the
   open. *esc_fuse_read* in _fs/ops/read.c_ then serves the bytes. A file gets a new inode
-  for each content, so an open descriptor never sees a mixture.
+  for each content, so an open descriptor never sees a mixture. A bind-mounted file is the
+  exception: it keeps its inode, and _fs/ops/open.c_ replaces its content in place.
 
 The server works alike. Its event loop answers an open or a read itself if the cache has
 it, and otherwise hands the request to a worker thread.
@@ -105,14 +107,14 @@ This is what writing to *.esc/definition.yaml* does.
 
 . *esc_fuse_write* in _fs/ops/write.c_ collects the text in a buffer. The kernel sends
   FLUSH for each close. *esc_fuse_flush* checks the text each time, and commits it at the
-  last.
+  last. FSYNC commits it too, and RELEASE does if no FLUSH has.
 . *esc_tree_write* in _core/service/tree/tree_write.c_ gives the operation *esc_save_op*
   to the backend. A remote backend sends it to its server. The local one calls
   *esc_dispatch* in _core/service/txn/op.c_. Commands, the RPC and the ESC API reach the
   same dispatcher, so the remaining steps are theirs too.
 . The operation's rule, in _core/service/env/save.c_, starts a transaction
-  (_core/service/txn/transaction.c_). It checks the caller's rights, evaluates the text,
-  encrypts its secrets, and adds a revision and an audit event to the change.
+  (_core/service/txn/transaction.c_). It checks the caller's rights. Then
+  *esc_transaction_save* evaluates the text, encrypts its secrets, and adds a revision and an audit event to the change.
 . *esc_repo_commit* in _core/repo/change.c_ writes immutable chunks, and then commits the
   change and its events by one compare-and-swap. If another writer came first, the result
   is *ESC_CAS_FAILED* and the transaction starts again.
@@ -145,8 +147,12 @@ ESC_DEFINE_CHANGE(esc_flush_op, "flush", ESC_OP_ON_ENV | ESC_OP_IDEMPOTENT,
 
 The macro takes the operation, its route in the RPC, its flags, its rule and the codec of
 its arguments. The route is the operation's name with hyphens for underscores. A codec is
-one function that both writes and reads JSON; see _core/service/txn/codec.h_. For an
-operation with a result, use *ESC_DEFINE_OP*, as _core/service/env/browse.c_ does.
+one function that both writes and reads JSON; see _core/service/txn/codec.h_.
+
+An operation with a result uses *ESC_DEFINE_OP*, which takes the result's codec too. For
+a read, follow *describe* in _core/service/env/browse.c_: *esc_authz_find* gives the record
+if the caller has the rights. A read of values must be audited, and a read of names, tags
+or labels is not.
 
 The rule must check the caller and the arguments, which may come from anyone. Here
 *plan_flush* calls *esc_authz_rights*, changes the record, and calls
@@ -181,7 +187,7 @@ const struct esc_command esc_flush_commands[] = {
 
 Use existing files where they fit. A new C file also needs a line in the nearest
 *meson.build*, and a new table of commands needs one in _client/cli/main.c_, which names
-each table's manual page. A new kind of audit event goes in
+each table's manual page. *escfs*(1) has a table of the commands. A new kind of audit event goes in
 _client/cli/audit/audit_filter.c_ and *escfs-security*(7), so that *escfs audit --event*
 accepts it. On Pulumi Cloud an operation is refused unless _client/remote/esc_ maps it to
 the ESC API.

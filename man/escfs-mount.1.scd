@@ -223,7 +223,7 @@ who mounted are therefore limited:
 - With *escfs serve*, in an environment that another local user owns, they may add
   only the AWS, Azure, GCP, _oidc_, _password_ and _passphrase_ providers and
   rotators.
-- They may keep a restricted call that the latest revision already has. They may
+- They may keep a call to any other provider if the latest revision has it. They may
   not change its inputs, or the values that the inputs refer to. If the inputs have
   references, they may not change the list of imports either.
 
@@ -233,7 +233,7 @@ Whoever can edit an imported environment still controls the inputs that come fro
 
 The mount opens one *session* on the server for all readers of a revision, and
 reuses it like a lease. A session lasts for *ttl*, or for half the life of its first
-credential to expire, and holds up to 16 MiB. The status and the log show it as the
+credential to expire if that is shorter. It holds up to 16 MiB. The status and the log show it as the
 provider _session_. *stale* has no effect.
 
 [[ *Behaviour*
@@ -295,7 +295,7 @@ longer shows earlier failures. An open that was in progress may be audited twice
 
 [[ *Failure*
 :< *Result*
-|  One request is in progress during 3 crashes, or 33 kills
+|  One request is in progress during 3 crashes, or 33 deaths by SIGKILL
 :  That request fails with EIO.
 |  No worker can start for 10 s
 :  Requests fail with EIO until a worker starts.

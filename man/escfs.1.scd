@@ -38,7 +38,9 @@ The manual uses these terms:
 |  *revision*
 :  one saved definition, which has a number and never changes
 |  *tag*
-:  a movable name for a revision
+:  a movable name for a revision, set by *env version tag*
+|  *label*
+:  a name and a value on a whole environment, set by *env tag*
 |  *store*
 :  the database or service that holds the environments
 |  *mount*

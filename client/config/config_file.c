@@ -22,7 +22,7 @@ static int read_text(const char *folder, struct esc_arena *arena, struct esc_str
 	*ret = ESC_STR("");
 	int rc = arena->exhausted ? -ENOMEM : esc_file_read(path, ESC_MIB, arena, ret);
 	esc_debug("configuration %s: %s", ESC_QUOTE_TEXT(path),
-		  rc == -ENOENT ? "none, so the defaults apply" : esc_debug_outcome(rc));
+		  rc == -ENOENT ? "absent" : esc_debug_outcome(rc));
 	if (rc < 0 && rc != -ENOENT)
 		return esc_fail(err, rc, "cannot read %s: %s", ESC_QUOTE_TEXT(path), strerror(-rc));
 	return 0;

@@ -70,7 +70,7 @@ static bool directory_matches(int directory, const struct esc_value *value, enum
 bool esc_copy_matches(int directory, const struct esc_value *root, struct esc_owner owner) {
 	struct stat status;
 	return directory_matches(directory, root, ESC_TOP_LEVEL, owner, &status) &&
-	       esc_copy_is_signed(&status);
+	       esc_copy_is_unmodified(&status);
 }
 
 static int set_owner_and_mode(int fd, mode_t mode, struct esc_owner owner,
@@ -146,7 +146,7 @@ static long signature_of(const struct stat *directory) {
 	return (long)(1 + number % (ESC_SECOND - 1));
 }
 
-bool esc_copy_is_signed(const struct stat *directory) {
+bool esc_copy_is_unmodified(const struct stat *directory) {
 	return directory->st_mtim.tv_nsec == signature_of(directory);
 }
 

@@ -19,4 +19,4 @@ bool esc_copy_matches(int directory, const struct esc_value *root, struct esc_ow
 int esc_copy_write(int directory, const struct esc_value *root, struct esc_owner owner,
 		   int previous);
 /* Whether esc_copy_write() filled that directory, and no name in it has changed since. */
-bool esc_copy_is_signed(const struct stat *directory);
+bool esc_copy_is_unmodified(const struct stat *directory);

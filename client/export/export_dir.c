@@ -159,7 +159,7 @@ static int check_contents(const struct esc_export_dir *dir, int fd) {
 	struct stat status;
 	if (fstat(fd, &status) < 0)
 		return -errno;
-	if (esc_copy_is_signed(&status))
+	if (esc_copy_is_unmodified(&status))
 		return dir->has_links ? convert(dir, fd) : 0;
 	int rc = takes_over(dir, fd) && esc_links_are_in(fd) ? 0 : check_owner(dir, &status);
 	if (rc < 0 || dir->has_links)
@@ -227,7 +227,7 @@ static bool is_unfinished(const struct stat *status) {
 static bool is_abandoned(int copy) {
 	struct stat status;
 	return fstat(copy, &status) == 0 &&
-	       (is_unfinished(&status) || esc_copy_is_signed(&status)) &&
+	       (is_unfinished(&status) || esc_copy_is_unmodified(&status)) &&
 	       flock(copy, LOCK_EX | LOCK_NB) == 0;
 }
 

@@ -2,7 +2,8 @@
  *
  * The kernel sends FLUSH for every close(), also of a duplicate: `{ cat a; cat b; } > f` closes
  * after each part. It ignores errors from RELEASE. So every FLUSH validates the text and returns
- * any error, and only the last one commits it. */
+ * any error, and only the last one commits it. FSYNC commits too, and so does RELEASE if no FLUSH
+ * has. */
 #include "fs/ops/mutation.h"
 #include "fs/request/process.h"
 

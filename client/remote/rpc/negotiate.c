@@ -62,8 +62,11 @@ static int call(struct esc_conn *conn, const struct esc_op *op, struct esc_reque
 					: rc == -ENOSYS && claim_recheck(negotiator);
 	if (!may_have_changed)
 		return rc;
-	if (negotiate(negotiator, request->deadline) == ESC_OUTAGE && rc == ESC_RPC_NO_ROUTE)
-		return ESC_OUTAGE;
+	if (negotiate(negotiator, request->deadline) == ESC_OUTAGE && rc == ESC_RPC_NO_ROUTE) {
+		esc_err_clear(request->err);
+		return esc_fail(request->err, ESC_OUTAGE, "%s has stopped answering",
+				negotiator->endpoint->address);
+	}
 	struct esc_conn *second = current(negotiator);
 	if (second != first) {
 		esc_err_clear(request->err);
