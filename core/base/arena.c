@@ -96,6 +96,10 @@ struct esc_str esc_arena_copy(struct esc_arena *arena, struct esc_str str) {
 	return (struct esc_str){ memcpy(copy, str.ptr, str.len), str.len };
 }
 
+const char *esc_arena_strdup(struct esc_arena *arena, const char *text) {
+	return text ? esc_arena_copy(arena, esc_str_of(text)).ptr : NULL;
+}
+
 struct esc_str esc_arena_printf(struct esc_arena *arena, const char *format, ...) {
 	va_list args;
 	va_start(args, format);

@@ -22,6 +22,8 @@ void *esc_arena_array(struct esc_arena *arena, size_t count, size_t size);
 char *esc_arena_chars(struct esc_arena *arena, size_t len);
 /* A NUL-terminated copy, or the empty string if the arena is exhausted. */
 struct esc_str esc_arena_copy(struct esc_arena *arena, struct esc_str str);
+/* The same for a C string. NULL stays NULL. */
+const char *esc_arena_strdup(struct esc_arena *arena, const char *text);
 ESC_PRINTF(2, 3) struct esc_str esc_arena_printf(struct esc_arena *arena, const char *format, ...);
 /* Returns an array with room for one more item than `count`, moving `items` when it is full.
  * The capacity is implied by the count, so use it for every append. NULL when exhausted. */

@@ -32,8 +32,12 @@ static void fetch(struct loader *loader, int key) {
 	struct esc_str name = esc_arena_printf(&arena, "%d", key);
 	ESC_HELD(held);
 	CHECK(esc_cache_get(&loader->cache,
-			    &(struct esc_fetch){ name, name, ESC_BLOCKING, load, loader }, &held,
-			    &(struct esc_err){ 0 }) == 0);
+			    &(struct esc_fetch){ .key = name,
+						 .owner = name,
+						 .blocking = ESC_BLOCKING,
+						 .load = load,
+						 .context = loader },
+			    &held, &(struct esc_err){ 0 }) == 0);
 	CHECK(held->content);
 }
 

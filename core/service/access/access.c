@@ -96,10 +96,6 @@ static int plan_change(struct esc_transaction *transaction, void *context, struc
 	return is_gift ? esc_foreign_record_gift(transaction, err) : 0;
 }
 
-static int change_access(struct esc_request *request, const struct esc_access_args *args) {
-	return esc_request_transact(request, &args->name, "access", plan_change, args);
-}
-
 static void code_mode(struct esc_codec *codec, const char *key, mode_t *mode) {
 	ESC_CODEC_SET(codec, *mode, esc_code_number(codec, key, *mode & 0777, 0777));
 }
@@ -134,4 +130,5 @@ static void code_args(struct esc_codec *codec, struct esc_access_args *args) {
 	esc_code_flag(codec, "remove_defaults", &edit->remove_defaults);
 }
 
-ESC_DEFINE_CHANGE(esc_change_access_op, "change-access", ESC_OP_ON_NAME, change_access, code_args);
+ESC_DEFINE_TRANSACTION(esc_change_access_op, "change-access", ESC_OP_ON_NAME, "access", plan_change,
+		       code_args);

@@ -63,7 +63,6 @@ static int enqueue(struct feed *feed, struct esc_str topic, struct esc_err *err)
 }
 
 static int enqueue_importers(struct feed *feed, const struct esc_name *name, struct esc_err *err) {
-	struct esc_repository *repo = feed->service->repo;
 	ESC_ARENA(scratch);
 	ESC_HELD(held);
 	int rc = esc_catalog_record(feed->service, name, ESC_BLOCKING, &held, err);
@@ -81,7 +80,8 @@ static int enqueue_importers(struct feed *feed, const struct esc_name *name, str
 	}
 	struct esc_grants grants = { 0 };
 	if (record->exists)
-		rc = repo->ops->grants(repo, &record->id, NULL, &scratch, &grants, err);
+		rc = ESC_REPO_CALL(feed->service, grants, &record->id, NULL, &scratch, &grants,
+				   err);
 	for (size_t i = 0; rc == 0 && i < grants.count; i++)
 		rc = enqueue(feed, esc_str_of(grants.items[i].importer_name.text), err);
 	return rc == 0 && scratch.exhausted ? esc_fail_memory(err) : rc;
@@ -125,7 +125,7 @@ static int read_feed(struct esc_service *service, const struct esc_caller *calle
 	uint64_t epoch = epoch_of(service);
 	since = (since & ~POSITION_MASK) == epoch ? since & POSITION_MASK : 0;
 	struct esc_changes changes;
-	int rc = service->repo->ops->changes(service->repo, since, arena, &changes, err);
+	int rc = ESC_REPO_CALL(service, changes, since, arena, &changes, err);
 	/* Syncing second keeps the records that are consulted at least as new as the changes. */
 	if (rc == 0)
 		rc = esc_service_sync(service, ESC_BLOCKING, err);

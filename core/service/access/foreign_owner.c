@@ -43,8 +43,8 @@ int esc_foreign_project(struct esc_service *service, const struct esc_caller *ca
 		return rc;
 	ESC_ARENA(arena);
 	struct esc_metadata_item metadata;
-	rc = service->repo->ops->metadata(service->repo, NULL, gift_item_name(project, &arena),
-					  &arena, &metadata, err);
+	rc = ESC_REPO_CALL(service, metadata, NULL, gift_item_name(project, &arena), &arena,
+			   &metadata, err);
 	return rc != 0 ? rc
 		       : !metadata.version || !esc_str_is(metadata.value,
 							  esc_account_export(ESC_USER, owner).text);
@@ -86,18 +86,17 @@ int esc_foreign_record_creator(struct esc_transaction *transaction, struct esc_e
 
 /* 1 unless someone else is known to have made the environment, 0, or -errno. */
 static int is_made_by_owner(const struct esc_foreign_save *save, struct esc_err *err) {
-	struct esc_repository *repo = save->service->repo;
 	const struct esc_record *record = save->record;
 	ESC_ARENA(arena);
 	if (!save->service->backend->has_local_authors) {
 		struct esc_metadata_item metadata;
-		int rc = repo->ops->metadata(repo, NULL,
-					     creator_item_name(record, record->policy.uid, &arena),
-					     &arena, &metadata, err);
+		int rc = ESC_REPO_CALL(save->service, metadata, NULL,
+				       creator_item_name(record, record->policy.uid, &arena),
+				       &arena, &metadata, err);
 		return rc != 0 ? rc : metadata.version != 0;
 	}
 	struct esc_history history;
-	int rc = repo->ops->history(repo, record, 1, &arena, &history, err);
+	int rc = ESC_REPO_CALL(save->service, history, record, 1, &arena, &history, err);
 	if (rc != 0)
 		return rc;
 	/* A clone may have the first revision of the environment that it copies, which is older. */

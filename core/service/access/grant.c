@@ -69,9 +69,6 @@ struct grant_query {
 
 static int load_grant(void *context, struct esc_cached *item, struct esc_err *err) {
 	const struct grant_query *grant_query = context;
-	item->content = ESC_NEW(&item->arena, struct esc_grants, 1);
-	if (!item->content)
-		return esc_fail_memory(err);
 	return grant_query->repo->ops->grants(grant_query->repo, &grant_query->key.imported,
 					      &grant_query->key.importer, &item->arena,
 					      item->content, err);
@@ -90,6 +87,7 @@ static int find_grant(struct esc_service *service, const struct esc_record *impo
 					    sizeof(grant_query.key) },
 				   .owner = esc_str_of(owner),
 				   .blocking = ESC_BLOCKING,
+				   .content_size = sizeof(struct esc_grants),
 				   .load = load_grant,
 				   .context = &grant_query };
 	return esc_cache_get(&service->cache, &fetch, ret, err);
@@ -119,17 +117,16 @@ int esc_grant_check(struct esc_service *service, const struct esc_record *import
 	if (rc != 0)
 		return rc;
 	const struct esc_grants found = *(const struct esc_grants *)held->content;
+	/* On a remote mount, the grant that the import needs is the server's. */
+	if (!found.count && !service->backend->has_all_grants)
+		return 0;
 	if (!found.count)
-		/* On a remote mount, the grant that the import needs is the service's. */
-		return !service->backend->has_all_grants
-			       ? 0
-			       : esc_fail(err, -EACCES,
-					  "%s has no grant to import %s, whose owner, "
-					  "%s, can allow it with `escfs env "
-					  "access regrant %s %s`",
-					  importer->name.text, imported->name.text,
-					  esc_user_phrase(imported->policy.uid).text,
-					  imported->name.text, importer->name.text);
+		return esc_fail(err, -EACCES,
+				"%s has no grant to import %s, whose owner, %s, can allow it with "
+				"`escfs env access regrant %s %s`",
+				importer->name.text, imported->name.text,
+				esc_user_phrase(imported->policy.uid).text, imported->name.text,
+				importer->name.text);
 	for (enum esc_level level = ESC_ORG;
 	     rc == 0 && level < ESC_ENV && may_be_void(found.items, importer->owner); level++)
 		rc = esc_cache_depend(&service->cache, dependent,
@@ -229,9 +226,9 @@ static int list_grants(struct esc_request *request, const struct esc_name *name,
 	struct esc_err damage = { 0 };
 	rc = esc_authz_admin(record, caller, err);
 	if (rc == 0)
-		rc = esc_damage_defer(service->repo->ops->grants(service->repo, &record->id, NULL,
-								 arena, &grants, err),
-				      &damage, err);
+		rc = esc_damage_defer(
+			ESC_REPO_CALL(service, grants, &record->id, NULL, arena, &grants, err),
+			&damage, err);
 
 	for (size_t i = 0; rc >= 0 && i < grants.count; i++) {
 		ESC_HELD(importer);
@@ -270,11 +267,6 @@ static void code_grants(struct esc_codec *codec, const struct esc_name *name,
 ESC_DEFINE_OP(esc_grants_op, "grants", ESC_OP_ON_ENV | ESC_OP_IDEMPOTENT | ESC_OP_LISTS,
 	      list_grants, esc_code_target, code_grants);
 
-struct grant_change {
-	const struct esc_name *importer;
-	bool revoke;
-};
-
 /* Refuses a grant that no revision needs, since whoever next adds the import would get its use. */
 static int require_import(struct esc_repository *repo, const struct esc_record *importer,
 			  const struct esc_record *imported, struct esc_err *err) {
@@ -297,52 +289,48 @@ static int require_import(struct esc_repository *repo, const struct esc_record *
 				 importer->name.text, imported->name.text);
 }
 
-static int plan_grant_change(struct esc_transaction *transaction, void *context,
-			     struct esc_err *err) {
-	const struct grant_change *grant_change = context;
+static int change_grant(struct esc_transaction *transaction, const struct esc_grant_args *args,
+			bool revoke, struct esc_err *err) {
 	struct esc_repository *repo = transaction->service->repo;
 	const struct esc_record *record = transaction->record;
 	ESC_HELD(held);
 	int rc = esc_authz_admin(record, transaction->caller, err);
-	if (rc == 0 && !grant_change->revoke)
+	if (rc == 0 && !revoke)
 		rc = esc_authz_rights(record, transaction->caller, ESC_MAY_OPEN, err);
 	if (rc == 0)
-		rc = esc_catalog_record(transaction->service, grant_change->importer, ESC_BLOCKING,
-					&held, err);
+		rc = esc_catalog_record(transaction->service, &args->importer, ESC_BLOCKING, &held,
+					err);
 	if (rc != 0)
 		return rc;
 	const struct esc_record *importer = held->content;
 	struct esc_grants found;
 	rc = repo->ops->grants(repo, &record->id, &importer->id, transaction->arena, &found, err);
-	if (rc == 0 && !found.count && !grant_change->revoke)
+	if (rc == 0 && !found.count && !revoke)
 		rc = require_import(repo, importer, record, err);
 	if (rc != 0)
 		return rc;
-	if (!found.count && grant_change->revoke)
+	if (!found.count && revoke)
 		return esc_fail(
 			err, -ENOENT,
 			"%s has no grant on %s; `escfs env access grants` lists those that do",
 			importer->name.text, record->name.text);
-	if (grant_change->revoke)
+	if (revoke)
 		esc_transaction_add(transaction, (struct esc_action){ .kind = ESC_DO_REVOKE,
 								      .record = record,
 								      .grant = found.items });
 	else
 		rc = esc_grant_add(transaction, record, importer, err);
-	esc_transaction_record(
-		transaction, record,
-		(struct esc_event){ .detail = esc_str_of(grant_change->importer->text) });
+	esc_transaction_record(transaction, record,
+			       (struct esc_event){ .detail = esc_str_of(args->importer.text) });
 	return rc;
 }
 
-static int revoke_grant(struct esc_request *request, const struct esc_grant_args *args) {
-	return esc_request_transact(request, &args->name, "revoke", plan_grant_change,
-				    &(struct grant_change){ &args->importer, true });
+static int plan_revoke(struct esc_transaction *transaction, void *args, struct esc_err *err) {
+	return change_grant(transaction, args, true, err);
 }
 
-static int take_over(struct esc_request *request, const struct esc_grant_args *args) {
-	return esc_request_transact(request, &args->name, "regrant", plan_grant_change,
-				    &(struct grant_change){ &args->importer, false });
+static int plan_regrant(struct esc_transaction *transaction, void *args, struct esc_err *err) {
+	return change_grant(transaction, args, false, err);
 }
 
 static void code_args(struct esc_codec *codec, struct esc_grant_args *args) {
@@ -350,5 +338,7 @@ static void code_args(struct esc_codec *codec, struct esc_grant_args *args) {
 	esc_code_name(codec, "importer", &args->importer);
 }
 
-ESC_DEFINE_CHANGE(esc_revoke_grant_op, "revoke-grant", ESC_OP_ON_ENV, revoke_grant, code_args);
-ESC_DEFINE_CHANGE(esc_take_over_grant_op, "take-over-grant", ESC_OP_ON_ENV, take_over, code_args);
+ESC_DEFINE_TRANSACTION(esc_revoke_grant_op, "revoke-grant", ESC_OP_ON_ENV, "revoke", plan_revoke,
+		       code_args);
+ESC_DEFINE_TRANSACTION(esc_take_over_grant_op, "take-over-grant", ESC_OP_ON_ENV, "regrant",
+		       plan_regrant, code_args);

@@ -1,3 +1,4 @@
+/* The operation `orgs` of access.h. */
 #include "core/service/access/access.h"
 
 #include "core/service/runtime/catalog.h"
@@ -16,7 +17,6 @@ static int list_orgs(struct esc_request *request, const struct esc_none *args,
 	if (rc != 0)
 		return rc;
 	const struct esc_names *all = list->content;
-	struct esc_names orgs = { 0 };
 	for (size_t i = 0; i < all->count; i++) {
 		ESC_HELD(held);
 		struct esc_name name = { 0 };
@@ -28,10 +28,9 @@ static int list_orgs(struct esc_request *request, const struct esc_none *args,
 		const struct esc_record *org = held->content;
 		if (org->exists &&
 		    esc_policy_allows(&org->policy, request->caller, ESC_READ | ESC_SEARCH))
-			ESC_APPEND(arena, orgs.items, orgs.count,
+			ESC_APPEND(arena, ret->items, ret->count,
 				   esc_arena_copy(arena, all->items[i]));
 	}
-	*ret = orgs;
 	return arena->exhausted ? esc_fail_memory(err) : 0;
 }
 

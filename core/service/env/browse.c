@@ -23,7 +23,6 @@ static struct esc_record outside_of(const struct esc_record *record,
 
 static int read_record(const struct esc_request *request, const struct esc_name *name,
 		       enum esc_rights rights, struct esc_record *ret) {
-	struct esc_repository *repo = request->service->repo;
 	ESC_HELD(held);
 	int rc = esc_authz_find(request->service, request->caller, name, rights, &held,
 				request->err);
@@ -34,7 +33,8 @@ static int read_record(const struct esc_request *request, const struct esc_name 
 	/* An environment's lists are the cache's, so they are read again, into the request's arena.
 	 */
 	if (rights && name->level == ESC_ENV) {
-		rc = repo->ops->record(repo, name, request->arena, ret, request->err);
+		rc = ESC_REPO_CALL(request->service, record, name, request->arena, ret,
+				   request->err);
 		if (rc == 0)
 			rc = esc_authz_rights(ret, request->caller, rights | ESC_READ,
 					      request->err);
@@ -145,39 +145,30 @@ static void code_history(struct esc_codec *codec, const struct esc_name *name,
 ESC_DEFINE_OP(esc_history_op, "history", ESC_OP_ON_ENV | ESC_OP_IDEMPOTENT | ESC_OP_LISTS, history,
 	      esc_code_target, code_history);
 
-struct found {
-	struct esc_service *service;
-	const struct esc_caller *caller;
-	struct esc_arena *arena;
-	struct esc_name *names;
-	size_t count;
-	struct esc_err damage;
-};
-
-static int add_found(struct found *found, const struct esc_name *name, struct esc_err *err) {
-	ESC_APPEND(found->arena, found->names, found->count, *name);
-	return found->arena->exhausted ? esc_fail_memory(err) : 0;
-}
-
-static int find_below(struct found *found, const struct esc_name *name, struct esc_err *err) {
-	if (name->level == ESC_ENV)
-		return add_found(found, name, err);
+static int find_below(const struct esc_request *request, const struct esc_name *name,
+		      struct esc_env_list *found, struct esc_err *damage) {
+	struct esc_err *err = request->err;
+	if (name->level == ESC_ENV) {
+		ESC_APPEND(request->arena, found->items, found->count, *name);
+		return request->arena->exhausted ? esc_fail_memory(err) : 0;
+	}
 	ESC_HELD(held);
 	ESC_HELD(list);
-	int rc = esc_catalog_record(found->service, name, ESC_BLOCKING, &held, err);
+	int rc = esc_catalog_record(request->service, name, ESC_BLOCKING, &held, err);
 	if (rc == 0)
-		rc = esc_catalog_children(found->service, name, ESC_BLOCKING, &list, err);
+		rc = esc_catalog_children(request->service, name, ESC_BLOCKING, &list, err);
 	if (rc != 0)
 		return rc;
 	const struct esc_record *record = held->content;
 	const struct esc_names *children = list->content;
-	if (!esc_policy_allows(&record->policy, found->caller, ESC_READ | ESC_SEARCH))
+	if (!esc_policy_allows(&record->policy, request->caller, ESC_READ | ESC_SEARCH))
 		return 0;
 	for (size_t i = 0; rc == 0 && i < children->count; i++) {
 		struct esc_name child = *name;
 		rc = esc_name_append(&child, children->items[i], err);
 		if (rc == 0)
-			rc = esc_damage_defer(find_below(found, &child, err), &found->damage, err);
+			rc = esc_damage_defer(find_below(request, &child, found, damage), damage,
+					      err);
 	}
 	return rc;
 }
@@ -185,14 +176,11 @@ static int find_below(struct found *found, const struct esc_name *name, struct e
 static int list_all(struct esc_request *request, const struct esc_none *args,
 		    struct esc_env_list *result) {
 	(void)args;
-	struct found found = { .service = request->service,
-			       .caller = request->caller,
-			       .arena = request->arena };
+	struct esc_err damage = { 0 };
 	int rc = esc_service_sync(request->service, ESC_BLOCKING, request->err);
 	if (rc == 0)
-		rc = find_below(&found, &(struct esc_name){ 0 }, request->err);
-	*result = (struct esc_env_list){ found.names, found.count };
-	return esc_damage_outcome(rc, &found.damage, request->err);
+		rc = find_below(request, &(struct esc_name){ 0 }, result, &damage);
+	return esc_damage_outcome(rc, &damage, request->err);
 }
 
 static void code_names(struct esc_codec *codec, const struct esc_none *args,

@@ -42,9 +42,9 @@ static void grant_where_allowed(const struct copy *copy, struct esc_names import
 /* Copies every revision but the latest. A retracted revision keeps its number, but not its text. */
 static int copy_history(const struct copy *copy, struct esc_err *err) {
 	struct esc_transaction *transaction = copy->transaction;
-	struct esc_repository *repo = transaction->service->repo;
 	struct esc_history history = { 0 };
-	int rc = repo->ops->history(repo, copy->from, 1, transaction->arena, &history, err);
+	int rc = ESC_REPO_CALL(transaction->service, history, copy->from, 1, transaction->arena,
+			       &history, err);
 	struct esc_record from = *copy->from;
 	esc_retract_lost(&from, history, transaction->arena);
 	for (size_t i = 0; rc == 0 && i + 1 < history.count; i++) {

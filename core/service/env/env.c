@@ -52,11 +52,8 @@ static int plan_delete(struct esc_transaction *transaction, void *unused, struct
 	return rc;
 }
 
-static int remove_env(struct esc_request *request, const struct esc_name *name) {
-	return esc_request_transact(request, name, "delete", plan_delete, NULL);
-}
-
-ESC_DEFINE_CHANGE(esc_remove_op, "remove", ESC_OP_ON_ENV, remove_env, esc_code_target);
+ESC_DEFINE_TRANSACTION(esc_remove_op, "remove", ESC_OP_ON_ENV, "delete", plan_delete,
+		       esc_code_target);
 
 static int plan_delete_empty(struct esc_transaction *transaction, void *unused,
 			     struct esc_err *err) {
@@ -86,22 +83,18 @@ ESC_DEFINE_CHANGE(esc_remove_empty_op, "remove-empty", ESC_OP_ON_NAME, remove_em
 		  esc_code_target);
 
 static int change_setting(struct esc_transaction *transaction, const char *name, bool *setting,
-			  bool value, struct esc_err *err) {
-	*setting = value;
+			  const struct esc_setting_args *args, struct esc_err *err) {
+	*setting = args->value;
 	struct esc_str detail =
-		esc_arena_printf(transaction->arena, "%s %s", name, value ? "true" : "false");
+		esc_arena_printf(transaction->arena, "%s %s", name, args->value ? "true" : "false");
 	esc_transaction_record(transaction, transaction->record,
 			       (struct esc_event){ .detail = detail });
 	return esc_authz_admin(transaction->record, transaction->caller, err);
 }
 
-static int plan_protect(struct esc_transaction *transaction, void *value, struct esc_err *err) {
+static int plan_protect(struct esc_transaction *transaction, void *args, struct esc_err *err) {
 	return change_setting(transaction, "deletion-protected", &transaction->record->is_protected,
-			      *(const bool *)value, err);
-}
-
-static int protect(struct esc_request *request, const struct esc_setting_args *args) {
-	return esc_request_transact(request, &args->name, "settings", plan_protect, &args->value);
+			      args, err);
 }
 
 static void code_setting(struct esc_codec *codec, struct esc_setting_args *args) {
@@ -109,18 +102,14 @@ static void code_setting(struct esc_codec *codec, struct esc_setting_args *args)
 	esc_code_flag(codec, "value", &args->value);
 }
 
-ESC_DEFINE_CHANGE(esc_protect_op, "protect", ESC_OP_ON_ENV, protect, code_setting);
+ESC_DEFINE_TRANSACTION(esc_protect_op, "protect", ESC_OP_ON_ENV, "settings", plan_protect,
+		       code_setting);
 
-static int plan_share_history(struct esc_transaction *transaction, void *value,
+static int plan_share_history(struct esc_transaction *transaction, void *args,
 			      struct esc_err *err) {
 	return change_setting(transaction, "history-readable",
-			      &transaction->record->history_readable, *(const bool *)value, err);
+			      &transaction->record->history_readable, args, err);
 }
 
-static int share_history(struct esc_request *request, const struct esc_setting_args *args) {
-	return esc_request_transact(request, &args->name, "settings", plan_share_history,
-				    &args->value);
-}
-
-ESC_DEFINE_CHANGE(esc_share_history_op, "share-history", ESC_OP_ON_ENV, share_history,
-		  code_setting);
+ESC_DEFINE_TRANSACTION(esc_share_history_op, "share-history", ESC_OP_ON_ENV, "settings",
+		       plan_share_history, code_setting);

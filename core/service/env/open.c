@@ -98,9 +98,7 @@ static int share_snapshot(struct esc_service *service, const struct esc_caller *
 	if (!service->audit_queue)
 		return 0;
 	ESC_HELD(held);
-	int rc = esc_revision_snapshot((struct esc_revision){ .service = service,
-							      .record = record,
-							      .number = opened->env.revision },
+	int rc = esc_revision_snapshot(esc_revision_of(service, record, opened->env.revision),
 				       esc_blocking_of(caller), &held, err);
 	if (rc != 0)
 		return rc;
@@ -193,9 +191,7 @@ static bool is_current(struct esc_service *service, const struct esc_record *rec
 		       const struct esc_opened *opened) {
 	ESC_HELD(held);
 	return opened->shared &&
-	       esc_revision_snapshot((struct esc_revision){ .service = service,
-							    .record = record,
-							    .number = opened->env.revision },
+	       esc_revision_snapshot(esc_revision_of(service, record, opened->env.revision),
 				     ESC_NONBLOCKING, &held, &(struct esc_err){ 0 }) == 0 &&
 	       held == opened->shared;
 }
@@ -279,7 +275,6 @@ ESC_DEFINE_OP(esc_check_op, "check", ESC_OP_ON_ENV | ESC_OP_IDEMPOTENT | ESC_OP_
 static int read_definition(struct esc_request *request, const struct esc_definition_args *args,
 			   struct esc_stored *ret) {
 	struct esc_service *service = request->service;
-	struct esc_repository *repo = service->repo;
 	const struct esc_caller *caller = request->caller;
 	struct esc_arena *arena = request->arena;
 	struct esc_err *err = request->err;
@@ -299,9 +294,9 @@ static int read_definition(struct esc_request *request, const struct esc_definit
 	if (rc == 0)
 		rc = esc_authz_version(record, caller, &ref->version, &event.revision, err);
 	if (rc == 0)
-		rc = repo->ops->definition(repo, record, event.revision, arena, &text, err);
+		rc = ESC_REPO_CALL(service, definition, record, event.revision, arena, &text, err);
 	if (rc == 0 && decrypt)
-		rc = repo->ops->cipher(repo, record, arena, &cipher, err);
+		rc = ESC_REPO_CALL(service, cipher, record, arena, &cipher, err);
 	if (rc == 0 && decrypt)
 		rc = esc_unseal(arena, esc_str_of(record->name.text), text, cipher, &text, err);
 	if (rc == 0)

@@ -29,9 +29,8 @@ static int add_importer(struct esc_service *service, const struct esc_name *impo
 	ESC_ARENA(scratch);
 	struct esc_name org = esc_name_ancestor(imported, ESC_ORG);
 	struct esc_history history = { 0 };
-	int rc = service->repo->ops->history(service->repo, importer,
-					     all_revisions ? 1 : importer->latest, &scratch,
-					     &history, err);
+	int rc = ESC_REPO_CALL(service, history, importer, all_revisions ? 1 : importer->latest,
+			       &scratch, &history, err);
 	for (size_t i = 0; rc == 0 && i < history.count; i++) {
 		const struct esc_revision_info *saved = &history.items[i];
 		for (size_t k = 0;
@@ -59,8 +58,7 @@ int esc_record_referrers(struct esc_service *service, const struct esc_record *r
 	struct esc_str dependent = esc_arena_printf(&scratch, "%s/", record->name.text);
 	struct esc_grants grants = { 0 };
 	*ret = (struct esc_referrers){ 0 };
-	int rc = service->repo->ops->grants(service->repo, &record->id, NULL, &scratch, &grants,
-					    err);
+	int rc = ESC_REPO_CALL(service, grants, &record->id, NULL, &scratch, &grants, err);
 	struct esc_err damage = { 0 };
 	rc = esc_damage_defer(rc, &damage, err);
 	for (size_t i = 0; rc == 0 && i < grants.count; i++) {

@@ -85,7 +85,6 @@ static int bring_states_forward(struct esc_transaction *transaction, uint32_t re
 				struct esc_str *text, struct esc_err *err) {
 	const struct esc_record *record = transaction->record;
 	struct esc_keep_states_args keep_args = { .name = esc_str_of(record->name.text) };
-	struct esc_repository *repo = transaction->service->repo;
 	ESC_ARENA(parsed);
 	const struct esc_document *document = esc_document_parse(&parsed, keep_args.name, *text);
 	if (!document)
@@ -95,8 +94,8 @@ static int bring_states_forward(struct esc_transaction *transaction, uint32_t re
 		if (esc_record_retraction(record, revision))
 			continue;
 		ESC_ARENA(scratch);
-		rc = repo->ops->definition(repo, record, revision, &scratch, &keep_args.stored,
-					   err);
+		rc = ESC_REPO_CALL(transaction->service, definition, record, revision, &scratch,
+				   &keep_args.stored, err);
 		if (rc == 0)
 			rc = esc_keep_states(transaction->arena, &keep_args, text, err);
 	}
@@ -123,28 +122,24 @@ static int plan_rollback(struct esc_transaction *transaction, void *context, str
 	return rc < 0 ? rc : add_revision(transaction, &definition, detail, err);
 }
 
-static int rollback(struct esc_request *request, const struct esc_rollback_args *args) {
-	return esc_request_transact(request, &args->ref.name, "save", plan_rollback, args);
-}
-
 static void code_rollback(struct esc_codec *codec, struct esc_rollback_args *args) {
 	esc_code_ref(codec, &args->ref);
 	esc_code_flag(codec, "replaces_state", &args->replaces_state);
 }
 
-ESC_DEFINE_CHANGE(esc_rollback_op, "rollback", ESC_OP_ON_ENV | ESC_OP_SLOW, rollback,
-		  code_rollback);
+ESC_DEFINE_TRANSACTION(esc_rollback_op, "rollback", ESC_OP_ON_ENV | ESC_OP_SLOW, "save",
+		       plan_rollback, code_rollback);
 
 static int encrypt(struct esc_request *request, const struct esc_encrypt_args *args,
 		   struct esc_str *result) {
-	struct esc_repository *repo = request->service->repo;
 	struct esc_err *err = request->err;
 	ESC_HELD(held);
 	const struct esc_cipher *cipher;
 	int rc = esc_authz_find(request->service, request->caller, &args->name, ESC_MAY_SAVE, &held,
 				err);
 	if (rc == 0)
-		rc = repo->ops->cipher(repo, held->content, request->arena, &cipher, err);
+		rc = ESC_REPO_CALL(request->service, cipher, held->content, request->arena, &cipher,
+				   err);
 	return rc != 0 ? rc
 		       : esc_envelope_seal(cipher, request->arena, args->plaintext, result, err);
 }

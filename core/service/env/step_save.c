@@ -40,9 +40,8 @@ static bool is_new(const struct esc_transaction *transaction, const struct esc_r
  * failed gives -EIO too, and must not pass for damage: the stored secrets would not be kept. */
 static int ignore_damage(const struct save *save, int rc, const struct esc_err *cause,
 			 struct esc_err *err) {
-	struct esc_repository *repo = save->transaction->service->repo;
-	if (rc == 0 ||
-	    (rc == -EIO && repo->ops->is_damaged(repo, save->record, save->record->latest)))
+	if (rc == 0 || (rc == -EIO && ESC_REPO_CALL(save->transaction->service, is_damaged,
+						    save->record, save->record->latest)))
 		return 0;
 	return esc_fail(err, rc, "%s", cause->msg);
 }
@@ -59,14 +58,13 @@ static int read_stored(const struct save *save, struct esc_str *ret, struct esc_
 
 static int read_stored_imports(struct save *save, struct esc_err *err) {
 	struct esc_transaction *transaction = save->transaction;
-	struct esc_repository *repo = transaction->service->repo;
 	const struct esc_record *record = save->record;
 	struct esc_history history = { 0 };
 	struct esc_err cause = { 0 };
 	if (is_new(transaction, record))
 		return 0;
-	int rc = repo->ops->history(repo, record, record->latest, transaction->arena, &history,
-				    &cause);
+	int rc = ESC_REPO_CALL(transaction->service, history, record, record->latest,
+			       transaction->arena, &history, &cause);
 	save->is_damaged = rc != 0 || !history.count ||
 			   (history.items->is_lost && !history.items->imports.count);
 	if (!save->is_damaged)
@@ -215,7 +213,6 @@ static int evaluate(struct save *save, struct esc_err *err) {
 
 /* A REST client rolls back by saving the text of an earlier revision, and so does cp in a mount. */
 static bool is_earlier_revision(const struct save *save) {
-	struct esc_repository *repo = save->transaction->service->repo;
 	const struct esc_record *record = save->record;
 	if (is_new(save->transaction, record))
 		return false;
@@ -223,8 +220,9 @@ static bool is_earlier_revision(const struct save *save) {
 		ESC_ARENA(arena);
 		struct esc_str text;
 		if (!esc_record_retraction(record, record->latest - age) &&
-		    repo->ops->definition(repo, record, record->latest - age, &arena, &text,
-					  &(struct esc_err){ 0 }) == 0 &&
+		    ESC_REPO_CALL(save->transaction->service, definition, record,
+				  record->latest - age, &arena, &text,
+				  &(struct esc_err){ 0 }) == 0 &&
 		    esc_str_eq(text, save->definition->text))
 			return true;
 	}

@@ -91,12 +91,11 @@ void esc_transaction_set_tag(struct esc_transaction *transaction, struct esc_rec
 
 int esc_transaction_text(struct esc_transaction *transaction, const struct esc_record *record,
 			 uint32_t revision, struct esc_str *ret, struct esc_err *err) {
-	struct esc_repository *repo = transaction->service->repo;
 	struct esc_text_read *last = &transaction->last_read;
 	if (!last->text.ptr || last->revision != revision || !esc_id_eq(&last->id, &record->id)) {
 		struct esc_str text;
-		int rc = repo->ops->definition(repo, record, revision, transaction->arena, &text,
-					       err);
+		int rc = ESC_REPO_CALL(transaction->service, definition, record, revision,
+				       transaction->arena, &text, err);
 		if (rc != 0)
 			return rc;
 		*last = (struct esc_text_read){ .id = record->id,
@@ -110,12 +109,11 @@ int esc_transaction_text(struct esc_transaction *transaction, const struct esc_r
 int esc_transaction_replaced_text(struct esc_transaction *transaction,
 				  const struct esc_record *record, struct esc_str *ret,
 				  struct esc_err *err) {
-	struct esc_repository *repo = transaction->service->repo;
 	struct esc_history history = { 0 };
 	int rc = esc_transaction_text(transaction, record, record->latest, ret, err);
 	if (rc != -EIO ||
-	    repo->ops->history(repo, record, record->latest, transaction->arena, &history,
-			       &(struct esc_err){ 0 }) != 0 ||
+	    ESC_REPO_CALL(transaction->service, history, record, record->latest, transaction->arena,
+			  &history, &(struct esc_err){ 0 }) != 0 ||
 	    !history.count || !history.items->is_lost)
 		return rc;
 	esc_err_clear(err);
@@ -125,6 +123,5 @@ int esc_transaction_replaced_text(struct esc_transaction *transaction,
 
 int esc_transaction_cipher(struct esc_transaction *transaction, const struct esc_record *record,
 			   const struct esc_cipher **ret, struct esc_err *err) {
-	struct esc_repository *repo = transaction->service->repo;
-	return repo->ops->cipher(repo, record, transaction->arena, ret, err);
+	return ESC_REPO_CALL(transaction->service, cipher, record, transaction->arena, ret, err);
 }

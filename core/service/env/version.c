@@ -10,71 +10,66 @@ enum {
 	TAG_LIST_BYTES_MAX = 600
 };
 
-struct tag_change {
-	const struct esc_version *tag;
-	const struct esc_version *target; /* NULL removes it */
-	bool must_exist, must_be_new;
-};
-
-static int check_presence(const struct esc_record *record, const struct tag_change *tag_change,
-			  struct esc_err *err) {
-	uint32_t revision;
-	if (tag_change->must_be_new &&
-	    esc_record_revision(record, tag_change->tag, &revision, NULL) == 0)
-		return esc_fail(err, -EEXIST, "%s has the tag %s already; move it instead",
-				record->name.text, ESC_QUOTE_TEXT(tag_change->tag->tag));
-	return tag_change->must_exist ? esc_record_revision(record, tag_change->tag, &revision, err)
-				      : 0;
-}
-
-static int plan_tag(struct esc_transaction *transaction, void *context, struct esc_err *err) {
-	const struct tag_change *tag_change = context;
-	struct esc_record *record = transaction->record;
-	struct esc_tag tag = { .name = esc_str_of(tag_change->tag->tag),
-			       .moved = transaction->stamp };
-	int rc = esc_authz_rights(record, transaction->caller, ESC_MAY_SAVE, err);
-	if (rc == 0)
-		rc = check_presence(record, tag_change, err);
-	if (rc == 0)
-		rc = tag_change->target
-			     ? esc_record_readable(record, tag_change->target, &tag.revision, err)
-			     : esc_record_revision(record, tag_change->tag, &tag.revision, err);
-	if (rc < 0)
-		return rc;
-	if (tag_change->target)
-		esc_transaction_set_tag(transaction, record, tag);
-	else
-		esc_transaction_add(
-			transaction,
-			(struct esc_action){ .kind = ESC_DO_UNTAG, .record = record, .tag = tag });
+static void record_tag(struct esc_transaction *transaction, struct esc_tag tag) {
+	const struct esc_record *record = transaction->record;
 	struct esc_str path =
 		esc_arena_printf(transaction->arena, "%s/@%s", record->name.text, tag.name.ptr);
 	esc_transaction_record(transaction, record,
 			       (struct esc_event){ .path = path, .revision = tag.revision });
+}
+
+static int plan_tag(struct esc_transaction *transaction, void *context, struct esc_err *err) {
+	const struct esc_tag_args *args = context;
+	const struct esc_version *name = &args->ref.version;
+	struct esc_record *record = transaction->record;
+	struct esc_tag tag = { .name = esc_str_of(name->tag), .moved = transaction->stamp };
+	int rc = esc_authz_rights(record, transaction->caller, ESC_MAY_SAVE, err);
+	if (rc == 0 && args->must_be_new &&
+	    esc_record_revision(record, name, &tag.revision, NULL) == 0)
+		return esc_fail(err, -EEXIST, "%s has the tag %s already; move it instead",
+				record->name.text, ESC_QUOTE_TEXT(name->tag));
+	if (rc == 0 && args->must_exist)
+		rc = esc_record_revision(record, name, &tag.revision, err);
+	if (rc == 0)
+		rc = esc_record_readable(record, &args->target, &tag.revision, err);
+	if (rc < 0)
+		return rc;
+	esc_transaction_set_tag(transaction, record, tag);
+	record_tag(transaction, tag);
 	return 0;
 }
 
-static int change_tag(const struct esc_request *request, const struct esc_ref *ref,
-		      struct tag_change tag_change) {
-	struct esc_err *err = request->err;
-	tag_change.tag = &ref->version;
+static int plan_untag(struct esc_transaction *transaction, void *context, struct esc_err *err) {
+	const struct esc_version *name = context;
+	struct esc_record *record = transaction->record;
+	struct esc_tag tag = { .name = esc_str_of(name->tag), .moved = transaction->stamp };
+	int rc = esc_authz_rights(record, transaction->caller, ESC_MAY_SAVE, err);
+	if (rc == 0)
+		rc = esc_record_revision(record, name, &tag.revision, err);
+	if (rc < 0)
+		return rc;
+	esc_transaction_add(
+		transaction,
+		(struct esc_action){ .kind = ESC_DO_UNTAG, .record = record, .tag = tag });
+	record_tag(transaction, tag);
+	return 0;
+}
+
+static int check_tag_name(const struct esc_ref *ref, bool must_be_new, struct esc_err *err) {
 	if (!ref->version.tag[0])
 		return esc_fail(err, -EINVAL,
 				"please specify a name for the tagged version, as in REF@stable");
 	if (esc_version_is_latest(&ref->version))
-		return esc_fail(err, tag_change.must_be_new ? -EEXIST : -EPERM,
+		return esc_fail(err, must_be_new ? -EEXIST : -EPERM,
 				"the tag \"" ESC_LATEST
 				"\" always names the newest revision, and cannot be moved or "
 				"removed; use another, or roll back");
-	return esc_request_transact(request, &ref->name, tag_change.target ? "tag" : "untag",
-				    plan_tag, &tag_change);
+	return 0;
 }
 
 static int set_tag(struct esc_request *request, const struct esc_tag_args *args) {
-	return change_tag(request, &args->ref,
-			  (struct tag_change){ .target = &args->target,
-					       .must_exist = args->must_exist,
-					       .must_be_new = args->must_be_new });
+	int rc = check_tag_name(&args->ref, args->must_be_new, request->err);
+	return rc < 0 ? rc : esc_request_transact(request, &args->ref.name, "tag", plan_tag, args);
 }
 
 static void code_tag(struct esc_codec *codec, struct esc_tag_args *args) {
@@ -87,7 +82,10 @@ static void code_tag(struct esc_codec *codec, struct esc_tag_args *args) {
 ESC_DEFINE_CHANGE(esc_tag_op, "tag", ESC_OP_ON_ENV, set_tag, code_tag);
 
 static int untag(struct esc_request *request, const struct esc_ref *ref) {
-	return change_tag(request, ref, (struct tag_change){ 0 });
+	int rc = check_tag_name(ref, false, request->err);
+	return rc < 0 ? rc
+		      : esc_request_transact(request, &ref->name, "untag", plan_untag,
+					     &ref->version);
 }
 
 ESC_DEFINE_CHANGE(esc_untag_op, "untag", ESC_OP_ON_ENV, untag, esc_code_ref);

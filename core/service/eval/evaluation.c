@@ -63,12 +63,12 @@ static int find_record(const struct esc_evaluation *evaluation, const struct esc
 static int is_pinned_already(const struct esc_evaluation *evaluation, const struct esc_ref *pin,
 			     struct esc_err *err) {
 	const struct esc_record *importer = evaluation->record;
-	struct esc_repository *repo = evaluation->service->repo;
 	if (!importer->latest)
 		return 0;
 	ESC_ARENA(arena);
 	struct esc_history history = { 0 };
-	int rc = repo->ops->history(repo, importer, importer->latest, &arena, &history, err);
+	int rc = ESC_REPO_CALL(evaluation->service, history, importer, importer->latest, &arena,
+			       &history, err);
 	return rc != 0 || !history.count ? rc : esc_imports_pin(history.items[0].imports, pin);
 }
 
@@ -139,7 +139,6 @@ static struct esc_origin origin_of(const struct esc_service *service,
 static int fill(struct esc_evaluation *evaluation, const struct esc_record *record,
 		struct esc_str label, struct esc_str text, struct loaded *ret,
 		struct esc_err *err) {
-	struct esc_repository *repo = evaluation->service->repo;
 	add_subject(evaluation, record);
 	struct esc_origin *origin = ESC_NEW(evaluation->arena, struct esc_origin, 1);
 	*ret = (struct loaded){
@@ -155,9 +154,10 @@ static int fill(struct esc_evaluation *evaluation, const struct esc_record *reco
 	if (!evaluation->origin)
 		evaluation->origin = origin;
 	evaluation->origin->flushed = ESC_MAX(evaluation->origin->flushed, record->flushed);
-	return record->name.level == ESC_ENV ? repo->ops->cipher(repo, record, evaluation->arena,
-								 &ret->module.cipher, err)
-					     : 0;
+	return record->name.level == ESC_ENV
+		       ? ESC_REPO_CALL(evaluation->service, cipher, record, evaluation->arena,
+				       &ret->module.cipher, err)
+		       : 0;
 }
 
 /* A check opens no rotator, so it has no use for their states. */
@@ -183,18 +183,14 @@ static int read_import(struct esc_evaluation *evaluation, const struct esc_recor
 	if (pending)
 		text = *pending;
 	else if (rc == 0)
-		rc = esc_revision_text((struct esc_revision){ .service = evaluation->service,
-							      .record = record,
-							      .number = revision },
+		rc = esc_revision_text(esc_revision_of(evaluation->service, record, revision),
 				       &scratch, &text, err);
 	if (rc == 0)
 		rc = fill(evaluation, record, reference, text, ret, err);
 	if (rc == 0)
 		rc = take_live_states(evaluation,
-				      (struct esc_revision){ .service = evaluation->service,
-							     .record = record,
-							     .number = revision },
-				      text, &ret->module, err);
+				      esc_revision_of(evaluation->service, record, revision), text,
+				      &ret->module, err);
 	ret->module.is_private = true;
 	uid_t owner = record->policy.uid;
 	ret->module.is_foreign = owner != 0 && owner != evaluation->record->policy.uid;
@@ -331,10 +327,8 @@ static int evaluate(struct esc_evaluation *evaluation, struct esc_str label, str
 	int rc = fill(evaluation, record, label, text, host.root, err);
 	if (rc == 0 && revision)
 		rc = take_live_states(evaluation,
-				      (struct esc_revision){ .service = evaluation->service,
-							     .record = record,
-							     .number = revision },
-				      text, &host.root->module, err);
+				      esc_revision_of(evaluation->service, record, revision), text,
+				      &host.root->module, err);
 	if (rc < 0)
 		return rc;
 	evaluation->root = host.root->module;
@@ -370,10 +364,8 @@ int esc_evaluate_revision(struct esc_evaluation *evaluation, uint32_t revision,
 	const struct esc_record *record = evaluation->record;
 	ESC_ARENA(scratch);
 	struct esc_str text = { 0 };
-	int rc = esc_revision_text((struct esc_revision){ .service = evaluation->service,
-							  .record = record,
-							  .number = revision },
-				   &scratch, &text, err);
+	int rc = esc_revision_text(esc_revision_of(evaluation->service, record, revision), &scratch,
+				   &text, err);
 	return rc < 0 ? rc
 		      : evaluate(evaluation, esc_str_of(record->name.text), text, revision, err);
 }

@@ -50,7 +50,6 @@ int esc_pinned_take_states(struct esc_revision revision, struct esc_str text,
 }
 
 static bool is_broken(struct esc_revision revision, const struct esc_str *next) {
-	struct esc_repository *repo = revision.service->repo;
 	ESC_ARENA(arena);
 	struct esc_err ignored = { 0 };
 	struct esc_str text;
@@ -60,7 +59,8 @@ static bool is_broken(struct esc_revision revision, const struct esc_str *next) 
 	const struct esc_document *document =
 		esc_document_parse(&arena, esc_str_of(revision.record->name.text), text);
 	return document && document->rotation_site_count && !document->diagnostics.errors &&
-	       repo->ops->cipher(repo, revision.record, &arena, &cipher, &ignored) == 0 &&
+	       ESC_REPO_CALL(revision.service, cipher, revision.record, &arena, &cipher,
+			     &ignored) == 0 &&
 	       take_states(revision, text, cipher, next, &arena, &document, &ignored) == 0 &&
 	       document->diagnostics.errors;
 }
@@ -70,10 +70,7 @@ void esc_pinned_warn_of_tags(struct esc_service *service, const struct esc_recor
 	for (size_t i = 0; warnings && i < record->tag_count; i++) {
 		const struct esc_tag *tag = &record->tags[i];
 		if ((next || tag->revision != record->latest) &&
-		    is_broken((struct esc_revision){ .service = service,
-						     .record = record,
-						     .number = tag->revision },
-			      next))
+		    is_broken(esc_revision_of(service, record, tag->revision), next))
 			esc_buf_printf(
 				warnings,
 				"warning: %s@%.*s no longer opens, because its rotator is gone "

@@ -28,9 +28,9 @@ struct batch {
 
 static void report_loss(const struct esc_source_env *source_env, uint32_t revision,
 			const char *reason) {
-	esc_migration_warning_add(source_env->migration, ESC_MIGRATION_WARNING_LOSS,
-				  &source_env->record.name,
-				  "revision %" PRIu32 " is retracted here: %s", revision, reason);
+	esc_migration_warn(source_env->migration, ESC_MIGRATION_WARNING_LOSS,
+			   &source_env->record.name, "revision %" PRIu32 " is retracted here: %s",
+			   revision, reason);
 }
 
 static int fetch(struct batch *batch, struct esc_arena *arena, struct esc_err *err) {

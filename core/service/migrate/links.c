@@ -42,11 +42,10 @@ static int grant(struct link_state *link_state, struct esc_str spelling, struct 
 	if (rc != 0)
 		return rc;
 	if (!other.json) {
-		esc_migration_warning_add(
-			migration, ESC_MIGRATION_WARNING_BROKEN, &record->name,
-			"it imports %s, which is not a copy; `escfs env access regrant` "
-			"allows that",
-			imported->name.text);
+		esc_migration_warn(migration, ESC_MIGRATION_WARNING_BROKEN, &record->name,
+				   "it imports %s, which is not a copy; `escfs env access regrant` "
+				   "allows that",
+				   imported->name.text);
 		return 0;
 	}
 	rc = esc_grant_add(transaction, imported, record, err);
@@ -105,7 +104,6 @@ void esc_links_try(struct esc_migration *migration, const struct esc_name *name)
 	const struct esc_request request = { .service = migration->service,
 					     .caller = migration->caller };
 	if (ESC_RUN(&request, esc_check_op, &(struct esc_ref){ *name }, NULL) < 0)
-		esc_migration_warning_add(migration, ESC_MIGRATION_WARNING_BROKEN, name,
-					  "it has errors here, which `escfs open %s` shows",
-					  name->text);
+		esc_migration_warn(migration, ESC_MIGRATION_WARNING_BROKEN, name,
+				   "it has errors here, which `escfs open %s` shows", name->text);
 }

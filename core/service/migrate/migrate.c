@@ -10,9 +10,8 @@ enum {
 	OUTAGES_IN_A_ROW_MAX = 3
 };
 
-void esc_migration_warning_add(struct esc_migration *migration,
-			       enum esc_migration_warning_kind kind, const struct esc_name *name,
-			       const char *format, ...) {
+void esc_migration_warn(struct esc_migration *migration, enum esc_migration_warning_kind kind,
+			const struct esc_name *name, const char *format, ...) {
 	char text[2 * sizeof(struct esc_err)];
 	va_list arguments;
 	va_start(arguments, format);
@@ -23,11 +22,9 @@ void esc_migration_warning_add(struct esc_migration *migration,
 		if (strcmp(migration->warnings[i - 1].text, text) == 0)
 			return;
 	struct esc_arena *arena = migration->arena;
-	struct esc_migration_warning warning = {
-		.kind = kind,
-		.name = esc_arena_copy(arena, esc_str_of(name->text)).ptr,
-		.text = esc_arena_copy(arena, esc_str_of(text)).ptr
-	};
+	struct esc_migration_warning warning = { .kind = kind,
+						 .name = esc_arena_strdup(arena, name->text),
+						 .text = esc_arena_strdup(arena, text) };
 	ESC_APPEND(arena, migration->warnings, migration->warning_count, warning);
 }
 
@@ -54,11 +51,10 @@ static int copy_all(struct esc_migration *migration, struct esc_err *err) {
 		int rc = esc_dest_env_update(migration, name, &cause);
 		migration->current += rc == 0;
 		if (rc < 0)
-			esc_migration_warning_add(migration,
-						  rc == -EEXIST ? ESC_MIGRATION_WARNING_LEFT_ALONE
-								: ESC_MIGRATION_WARNING_UNCOPIED,
-						  name, "%s",
-						  cause.msg[0] ? cause.msg : esc_strerror(rc));
+			esc_migration_warn(migration,
+					   rc == -EEXIST ? ESC_MIGRATION_WARNING_LEFT_ALONE
+							 : ESC_MIGRATION_WARNING_UNCOPIED,
+					   name, "%s", cause.msg[0] ? cause.msg : esc_strerror(rc));
 		outages = rc == ESC_OUTAGE ? outages + 1 : 0;
 		if (rc == -EKEYREJECTED || outages == OUTAGES_IN_A_ROW_MAX)
 			return esc_fail(err, rc, "stopped at %s; run it again to continue: %s",
@@ -88,10 +84,9 @@ int esc_migrate(struct esc_migration *migration, struct esc_err *err) {
 	if (rc == 0 && !migration->is_dry)
 		rc = link_all(migration, err);
 	if (rc == 0)
-		esc_migration_warning_add(
-			migration, ESC_MIGRATION_WARNING_ACCESS, &migration->org,
-			"permissions, approvals and webhooks are not copied; a new copy "
-			"belongs to %s until it is shared with `escfs env access`",
-			esc_user_name(migration->caller->uid).text);
+		esc_migration_warn(migration, ESC_MIGRATION_WARNING_ACCESS, &migration->org,
+				   "permissions, approvals and webhooks are not copied; a new copy "
+				   "belongs to %s until it is shared with `escfs env access`",
+				   esc_user_name(migration->caller->uid).text);
 	return rc == 0 && migration->arena->exhausted ? esc_fail_memory(err) : rc;
 }

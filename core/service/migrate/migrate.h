@@ -54,9 +54,8 @@ struct esc_migration {
 
 /* Adds a warning, unless the list has it already. */
 ESC_PRINTF(4, 5)
-void esc_migration_warning_add(struct esc_migration *migration,
-			       enum esc_migration_warning_kind kind, const struct esc_name *name,
-			       const char *format, ...);
+void esc_migration_warn(struct esc_migration *migration, enum esc_migration_warning_kind kind,
+			const struct esc_name *name, const char *format, ...);
 
 /* Whether its secrets can be sealed here. Returns 1 if some are still under the other service's
  * key, and -EINVAL if the text is so wrong that one might be left in clear. */

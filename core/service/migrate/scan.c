@@ -81,18 +81,18 @@ static void scan_call(const struct scan *scan, const struct call *call) {
 	const struct esc_provider *provider;
 	if (esc_provider_find(&migration->providers, call->provider, call->is_rotator, &provider,
 			      &(struct esc_err){ 0 }) < 0)
-		esc_migration_warning_add(
-			migration, ESC_MIGRATION_WARNING_PROVIDER, scan->name,
-			"%s uses the %s %s, which escfs lacks; see escfs-plugins(7)", scan->label,
-			call->is_rotator ? "rotator" : "provider", ESC_QUOTE(call->provider));
+		esc_migration_warn(migration, ESC_MIGRATION_WARNING_PROVIDER, scan->name,
+				   "%s uses the %s %s, which escfs lacks; see escfs-plugins(7)",
+				   scan->label, call->is_rotator ? "rotator" : "provider",
+				   ESC_QUOTE(call->provider));
 	if (shows_token(call))
-		esc_migration_warning_add(
+		esc_migration_warn(
 			migration, ESC_MIGRATION_WARNING_OIDC, scan->name,
 			"%s shows a token whose issuer changes; have what it calls trust "
 			"this store's, as escfs-oidc(7) describes",
 			ESC_QUOTE(call->provider));
 	if (call->is_rotator)
-		esc_migration_warning_add(
+		esc_migration_warn(
 			migration, ESC_MIGRATION_WARNING_ROTATION, scan->name,
 			"it has the rotator %s; rotate it in one place only, or each may end "
 			"the other's credential",
@@ -129,8 +129,8 @@ void esc_scan_needs(struct esc_migration *migration, const struct esc_name *name
 	struct esc_names imports = esc_imports_of(document, &arena);
 	for (size_t i = 0; i < imports.count; i++)
 		if (!is_listed(migration, imports.items[i]))
-			esc_migration_warning_add(migration, ESC_MIGRATION_WARNING_BROKEN, name,
-						  "%s imports %s, which the source does not show",
-						  label, ESC_QUOTE(imports.items[i]));
+			esc_migration_warn(migration, ESC_MIGRATION_WARNING_BROKEN, name,
+					   "%s imports %s, which the source does not show", label,
+					   ESC_QUOTE(imports.items[i]));
 	migration->arena->exhausted |= arena.exhausted;
 }

@@ -17,18 +17,14 @@ int esc_source_env_text(const struct esc_source_env *source_env, uint32_t revisi
 	if (rc == 0)
 		rc = esc_scan_secrets(name, stored.text, err);
 	if (rc > 0)
-		esc_migration_warning_add(source_env->migration, ESC_MIGRATION_WARNING_LOSS, name,
-					  "revision %" PRIu32
-					  " has a secret that the source did not decrypt, "
-					  "such as a binary one; set it again",
-					  revision);
+		esc_migration_warn(source_env->migration, ESC_MIGRATION_WARNING_LOSS, name,
+				   "revision %" PRIu32
+				   " has a secret that the source did not decrypt, "
+				   "such as a binary one; set it again",
+				   revision);
 	*ret = stored.text;
 	bool is_lasting = rc == -ENOENT || rc == -EINVAL || rc == -EBADMSG || rc == -EFBIG;
 	return is_lasting ? 1 : ESC_MIN(rc, 0);
-}
-
-static bool is_plain(struct esc_str text, size_t longest) {
-	return esc_utf8_plain_length(text) <= longest;
 }
 
 static void filter_tags(struct esc_source_env *source_env) {
@@ -43,10 +39,10 @@ static void filter_tags(struct esc_source_env *source_env) {
 		    tag.revision && tag.revision <= record->latest)
 			record->tags[kept++] = tag;
 		else
-			esc_migration_warning_add(
-				source_env->migration, ESC_MIGRATION_WARNING_LOSS, &record->name,
-				"the tag %s of revision %" PRIu32 " cannot be kept",
-				ESC_QUOTE(tag.name), tag.revision);
+			esc_migration_warn(source_env->migration, ESC_MIGRATION_WARNING_LOSS,
+					   &record->name,
+					   "the tag %s of revision %" PRIu32 " cannot be kept",
+					   ESC_QUOTE(tag.name), tag.revision);
 	}
 	record->tag_count = kept;
 }
@@ -57,13 +53,13 @@ static void filter_labels(struct esc_source_env *source_env) {
 	for (size_t i = 0; i < record->label_count; i++) {
 		struct esc_label label = record->labels[i];
 		if (kept < ESC_LABELS_MAX && label.name.len &&
-		    is_plain(label.name, ESC_LABEL_NAME_MAX) &&
-		    is_plain(label.value, ESC_LABEL_VALUE_MAX))
+		    esc_utf8_plain_length(label.name) <= ESC_LABEL_NAME_MAX &&
+		    esc_utf8_plain_length(label.value) <= ESC_LABEL_VALUE_MAX)
 			record->labels[kept++] = label;
 		else
-			esc_migration_warning_add(
-				source_env->migration, ESC_MIGRATION_WARNING_LOSS, &record->name,
-				"the environment tag %s cannot be kept", ESC_QUOTE(label.name));
+			esc_migration_warn(source_env->migration, ESC_MIGRATION_WARNING_LOSS,
+					   &record->name, "the environment tag %s cannot be kept",
+					   ESC_QUOTE(label.name));
 	}
 	record->label_count = kept;
 }
@@ -71,7 +67,7 @@ static void filter_labels(struct esc_source_env *source_env) {
 static void filter_reasons(struct esc_source_env *source_env) {
 	for (size_t i = 0; i < source_env->record.retraction_count; i++) {
 		struct esc_retraction *it = &source_env->record.retractions[i];
-		if (is_plain(it->reason, ESC_REASON_MAX))
+		if (esc_utf8_plain_length(it->reason) <= ESC_REASON_MAX)
 			continue;
 		it->reason = esc_arena_copy(&source_env->arena, esc_str_of(ESC_QUOTE(it->reason)));
 	}
@@ -118,11 +114,11 @@ static int scan_schedule(struct esc_source_env *source_env, struct esc_err *err)
 	if (rc == ESC_OUTAGE || rc == -EKEYREJECTED)
 		return esc_fail(err, rc, "%s", cause.msg);
 	if (rc < 0)
-		esc_migration_warning_add(migration, ESC_MIGRATION_WARNING_ROTATION, name,
-					  "any schedule that it has could not be read: %s",
-					  cause.msg[0] ? cause.msg : esc_strerror(rc));
+		esc_migration_warn(migration, ESC_MIGRATION_WARNING_ROTATION, name,
+				   "any schedule that it has could not be read: %s",
+				   cause.msg[0] ? cause.msg : esc_strerror(rc));
 	else if (schedule.id && (schedule.timing.cron || schedule.next))
-		esc_migration_warning_add(
+		esc_migration_warn(
 			migration, ESC_MIGRATION_WARNING_ROTATION, name,
 			"its schedule, %s, is not copied; remove it at the source, migrate "
 			"again, and only then run `escfs env schedule new` here",
@@ -143,16 +139,16 @@ int esc_source_env_read(struct esc_source_env *source_env, const struct esc_name
 	if (!is_whole(source_env))
 		return esc_fail(err, -EPROTO, "the source lists only some of its revisions");
 	if (source_env->record.has_damaged_tag)
-		esc_migration_warning_add(source_env->migration, ESC_MIGRATION_WARNING_LOSS, name,
-					  "a damaged tag cannot be kept");
+		esc_migration_warn(source_env->migration, ESC_MIGRATION_WARNING_LOSS, name,
+				   "a damaged tag cannot be kept");
 	struct esc_err unknown = { 0 };
 	if (esc_record_require(&source_env->record, ESC_PART_LABELS, &unknown) < 0)
-		esc_migration_warning_add(source_env->migration, ESC_MIGRATION_WARNING_LOSS, name,
-					  "%s", unknown.msg);
+		esc_migration_warn(source_env->migration, ESC_MIGRATION_WARNING_LOSS, name, "%s",
+				   unknown.msg);
 	esc_err_clear(&unknown);
 	if (esc_record_require(&source_env->record, ESC_PART_SETTINGS, &unknown) < 0)
-		esc_migration_warning_add(source_env->migration, ESC_MIGRATION_WARNING_LOSS, name,
-					  "%s", unknown.msg);
+		esc_migration_warn(source_env->migration, ESC_MIGRATION_WARNING_LOSS, name, "%s",
+				   unknown.msg);
 	filter_tags(source_env);
 	filter_labels(source_env);
 	filter_reasons(source_env);

@@ -52,9 +52,9 @@ static bool decode(struct esc_str line, struct esc_arena *arena, struct esc_sign
 
 static int read_item(struct esc_service *service, const char *name, struct esc_arena *arena,
 		     struct esc_keyring *ret, struct esc_err *err) {
-	struct esc_repository *repo = service->repo;
 	*ret = (struct esc_keyring){ 0 };
-	int rc = repo->ops->metadata(repo, NULL, esc_str_of(name), arena, &ret->metadata, err);
+	int rc = ESC_REPO_CALL(service, metadata, NULL, esc_str_of(name), arena, &ret->metadata,
+			       err);
 	for (struct esc_str line, rest = ret->metadata.value; rc == 0 && rest.len;) {
 		struct esc_signing_key key;
 		esc_str_cut(rest, '\n', &line, &rest);
@@ -68,14 +68,13 @@ static int read_item(struct esc_service *service, const char *name, struct esc_a
 
 int esc_keyring_read(struct esc_service *service, enum esc_issuer issuer, struct esc_arena *arena,
 		     struct esc_keyring *ret, struct esc_err *err) {
-	static const char *const metadata_items[] = { "oidc/v1", "oidc/v2" };
-	return read_item(service, metadata_items[issuer], arena, ret, err);
+	return read_item(service, issuer == ESC_ISSUER_V2 ? "oidc/v2" : "oidc/v1", arena, ret, err);
 }
 
 int esc_keyring_read_drafts(struct esc_service *service, enum esc_issuer issuer,
 			    struct esc_arena *arena, struct esc_keyring *ret, struct esc_err *err) {
-	static const char *const metadata_items[] = { "oidc/v1-drafts", "oidc/v2-drafts" };
-	return read_item(service, metadata_items[issuer], arena, ret, err);
+	return read_item(service, issuer == ESC_ISSUER_V2 ? "oidc/v2-drafts" : "oidc/v1-drafts",
+			 arena, ret, err);
 }
 
 struct esc_signing_key *esc_keyring_find(const struct esc_keyring *ring, enum esc_key_role role) {

@@ -201,11 +201,8 @@ static int plan_publish(struct esc_transaction *transaction, void *context, stru
 	return rc;
 }
 
-static int publish(struct esc_request *request, const struct esc_issuers *published) {
-	return esc_request_transact(request, &top, "oidc-publish", plan_publish, published);
-}
-
-ESC_DEFINE_CHANGE(esc_publish_oidc_op, "publish-oidc", 0, publish, code_issuers);
+ESC_DEFINE_TRANSACTION(esc_publish_oidc_op, "publish-oidc", 0, "oidc-publish", plan_publish,
+		       code_issuers);
 
 static int advance(struct esc_keyring *ring, enum esc_oidc_rotation how, int64_t now,
 		   struct esc_arena *arena, struct esc_err *err) {

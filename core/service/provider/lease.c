@@ -125,9 +125,8 @@ static struct lease *add(struct esc_leases *leases, struct esc_str key,
 	if (!lease)
 		return NULL;
 	lease->key = esc_arena_copy(&lease->arena, key);
-	lease->environment =
-		esc_arena_copy(&lease->arena, esc_str_of(call->declarer.name.text)).ptr;
-	lease->provider = esc_arena_copy(&lease->arena, esc_str_of(call->name)).ptr;
+	lease->environment = esc_arena_strdup(&lease->arena, call->declarer.name.text);
+	lease->provider = esc_arena_strdup(&lease->arena, call->name);
 	link_newest(leases, lease);
 	if (!lease->arena.exhausted && esc_map_put(&leases->by_key, lease->key, lease) == 0)
 		return lease;
@@ -271,10 +270,6 @@ static void run(struct esc_task *task) {
 		leases->hooks.ended(leases->hooks.service, rc < 0);
 }
 
-static const char *copy_text(struct job *job, const char *text) {
-	return text ? esc_arena_copy(&job->arena, esc_str_of(text)).ptr : NULL;
-}
-
 static void copy_call(struct job *job, const struct esc_invocation *call,
 		      const struct esc_lease_request *lease_request) {
 	const struct esc_value_builder builder = { .arena = &job->arena };
@@ -301,9 +296,9 @@ static void copy_call(struct job *job, const struct esc_invocation *call,
 		.uid = caller->uid,
 		.gid = caller->gid,
 		.pid = caller->pid,
-		.exe = copy_text(job, caller->exe),
-		.token_name = copy_text(job, caller->token_name),
-		.address = copy_text(job, caller->address),
+		.exe = esc_arena_strdup(&job->arena, caller->exe),
+		.token_name = esc_arena_strdup(&job->arena, caller->token_name),
+		.address = esc_arena_strdup(&job->arena, caller->address),
 	};
 }
 

@@ -44,7 +44,7 @@ static int load(void *host, const struct esc_module *importer, struct esc_str na
 			return esc_fail_exhausted(err);
 		struct esc_err cause = { 0 };
 		edge->rc = loader->load(loader->host, importer, name, &edge->module, &cause);
-		edge->message = esc_arena_copy(program->arena, esc_str_of(cause.msg)).ptr;
+		edge->message = esc_arena_strdup(program->arena, cause.msg);
 		if (edge->rc >= 0 && edge->module.origin && edge->module.origin->is_foreign)
 			ESC_APPEND(program->arena, program->foreign_imports.items,
 				   program->foreign_imports.count, *edge->module.origin);

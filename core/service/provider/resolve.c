@@ -35,7 +35,7 @@ static int keep_answer(struct resolver *resolver, const struct esc_call *call,
 								     arena, call->provider) };
 		if (call->module->origin)
 			provider_error.declarer = *call->module->origin;
-		kept->failure = esc_arena_copy(arena, esc_str_of(answer.failure)).ptr;
+		kept->failure = esc_arena_strdup(arena, answer.failure);
 		provider_error.reason = kept->failure;
 		ESC_APPEND(arena, options->provider_errors, options->provider_error_count,
 			   provider_error);

@@ -9,7 +9,7 @@ struct esc_provider_result *esc_provider_result_new(const struct esc_invocation 
 		return NULL;
 	result->refs = 1;
 	if (failure) {
-		result->answer.failure = esc_arena_copy(&result->arena, esc_str_of(failure)).ptr;
+		result->answer.failure = esc_arena_strdup(&result->arena, failure);
 		result->full_reason = esc_provider_full_reason(call, failure, &result->arena);
 	} else {
 		result->answer.value = esc_make_copy(

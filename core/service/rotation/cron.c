@@ -85,19 +85,15 @@ static struct esc_str next_word(struct esc_str *text) {
 	return word;
 }
 
-static int fail_fields(struct esc_err *err) {
-	return esc_fail(err, -EINVAL,
-			"it needs five fields between spaces: minute, hour, day, month and day of "
-			"the week, as in \"0 3 * * 1\"");
-}
-
 static int parse(struct esc_str text, struct cron *ret, struct esc_err *err) {
 	*ret = (struct cron){ 0 };
 	struct esc_str words[FIELD_COUNT];
 	for (size_t i = 0; i < FIELD_COUNT; i++)
 		words[i] = next_word(&text);
 	if (!words[FIELD_COUNT - 1].len || next_word(&text).len)
-		return fail_fields(err);
+		return esc_fail(err, -EINVAL,
+				"it needs five fields between spaces: minute, hour, day, month and "
+				"day of the week, as in \"0 3 * * 1\"");
 	for (size_t i = 0; i < FIELD_COUNT; i++) {
 		struct esc_str item, rest = words[i];
 		ret->is_starred[i] = esc_str_starts(rest, "*");

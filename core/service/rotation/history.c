@@ -101,12 +101,11 @@ static int list_rotations(struct esc_request *request, const struct esc_name *na
 		return rc;
 	const struct esc_record *record = held->content;
 	struct esc_metadata_item metadata;
-	rc = service->repo->ops->metadata(service->repo, record, ITEM_NAME, arena, &metadata, err);
+	rc = ESC_REPO_CALL(service, metadata, record, ITEM_NAME, arena, &metadata, err);
 	if (rc != 0)
 		return rc;
 	/* A reason may tell of rotate-only inputs. */
 	bool may_rotate = esc_policy_allows(&record->policy, caller, ESC_MAY_SAVE);
-	*ret = (struct esc_rotation_history){ 0 };
 	for (struct esc_str line, rest = metadata.value; esc_str_cut(rest, '\n', &line, &rest);) {
 		struct esc_rotation_record item = { .environment = record->id };
 		if (!read_line(line, may_rotate, arena, &item))

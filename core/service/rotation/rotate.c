@@ -128,17 +128,17 @@ static int check(const struct round *round, struct esc_err *err) {
 
 /* A second round has the same paths, but for those that failed in the first. */
 static void set_outcome(struct esc_rotation_job *job, struct esc_str site, const char *failure) {
+	struct esc_rotate_result *result = job->result;
+	struct esc_arena *arena = job->request->arena;
 	struct esc_str path = without_values(site);
 	size_t at = 0;
-	while (at < job->result->count && !esc_str_eq(job->result->items[at].path, path))
+	while (at < result->count && !esc_str_eq(result->items[at].path, path))
 		at++;
-	if (at == job->result->count)
-		ESC_APPEND(job->request->arena, job->result->items, job->result->count,
-			   (struct esc_rotated){ esc_arena_copy(job->request->arena, path) });
-	if (at < job->result->count)
-		job->result->items[at].failure =
-			failure ? esc_arena_copy(job->request->arena, esc_str_of(failure)).ptr
-				: NULL;
+	if (at == result->count)
+		ESC_APPEND(arena, result->items, result->count,
+			   (struct esc_rotated){ esc_arena_copy(arena, path) });
+	if (at < result->count)
+		result->items[at].failure = esc_arena_strdup(arena, failure);
 }
 
 static const char *failure_of(const struct round *round, struct esc_str site) {
@@ -266,11 +266,10 @@ static int run_round(struct esc_rotation_job *job, const struct esc_rotation_loc
 		     struct esc_names paths, struct esc_err *err) {
 	ESC_ARENA(arena);
 	/* The cache may not have heard of the previous rotation yet, so the repository is read. */
-	struct esc_repository *repo = lock->service->repo;
 	struct esc_record record;
 	int rc = esc_service_sync(lock->service, ESC_BLOCKING, err);
 	if (rc == 0)
-		rc = repo->ops->record(repo, &lock->name, &arena, &record, err);
+		rc = ESC_REPO_CALL(lock->service, record, &lock->name, &arena, &record, err);
 	if (rc == 0)
 		rc = esc_authz_rights(&record, lock->caller, ESC_MAY_SAVE, err);
 	if (rc != 0)
@@ -321,8 +320,8 @@ static int rotate_again(struct esc_rotation_job *job, const struct esc_rotation_
 static void warn_of_tags(struct esc_service *service, const struct esc_rotation_job *job) {
 	ESC_ARENA(arena);
 	struct esc_record record;
-	if (service->repo->ops->record(service->repo, &job->args->name, &arena, &record,
-				       &(struct esc_err){ 0 }) == 0)
+	if (ESC_REPO_CALL(service, record, &job->args->name, &arena, &record,
+			  &(struct esc_err){ 0 }) == 0)
 		esc_pinned_warn_of_tags(service, &record, NULL, job->request->diagnostics);
 }
 

@@ -78,10 +78,6 @@ int esc_due_entry_read(const struct esc_metadata_item *metadata, struct esc_due_
 	return correct_due(cron, written, &ret->due, err);
 }
 
-static const char *keep(struct esc_arena *arena, const char *text) {
-	return text ? esc_arena_copy(arena, esc_str_of(text)).ptr : NULL;
-}
-
 static bool read_runs(const json_t *runs, struct esc_arena *arena, struct esc_schedule *ret) {
 	for (size_t i = 0; i < json_array_size(runs); i++) {
 		const char *id, *failure = NULL;
@@ -89,11 +85,12 @@ static bool read_runs(const json_t *runs, struct esc_arena *arena, struct esc_sc
 		if (json_unpack(json_array_get(runs, i), "{ss sI sI s?s}", "id", &id, "time", &time,
 				"revision", &revision, "failure", &failure) < 0)
 			return false;
-		ESC_APPEND(arena, ret->runs, ret->run_count,
-			   (struct esc_schedule_run){ .id = keep(arena, id),
-						      .time = time,
-						      .revision = (uint32_t)revision,
-						      .failure = keep(arena, failure) });
+		ESC_APPEND(
+			arena, ret->runs, ret->run_count,
+			(struct esc_schedule_run){ .id = esc_arena_strdup(arena, id),
+						   .time = time,
+						   .revision = (uint32_t)revision,
+						   .failure = esc_arena_strdup(arena, failure) });
 	}
 	return true;
 }
@@ -112,8 +109,8 @@ int esc_schedule_read(struct esc_repository *repo, const struct esc_record *reco
 	if (json_unpack(json, "{ss s?s sI sI sI so}", "id", &id, "cron", &cron, "once", &once,
 			"set", &set, "next", &next, "runs", &runs) < 0)
 		return fail_damaged(ret_metadata, err);
-	*ret = (struct esc_schedule){ .id = keep(arena, id),
-				      .timing = { keep(arena, cron), once },
+	*ret = (struct esc_schedule){ .id = esc_arena_strdup(arena, id),
+				      .timing = { esc_arena_strdup(arena, cron), once },
 				      .set = { set },
 				      .next = next };
 	if (!read_runs(runs, arena, ret))

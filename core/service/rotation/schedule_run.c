@@ -28,31 +28,27 @@ static int find_author(uid_t uid, struct esc_arena *arena, struct esc_caller *re
 	int rc = esc_user_groups(
 		&(struct esc_group_query){ .uid = uid, .freshness = ESC_LAST_KNOWN }, arena,
 		&listed, err);
-	*ret = (struct esc_caller){ .uid = uid, .gid = (gid_t)-1, .pid = getpid(), .groups = none };
-	if (rc == 0 && listed.count)
-		*ret = (struct esc_caller){ .uid = uid,
-					    .gid = listed.items[0],
-					    .pid = getpid(),
-					    .exe = NULL,
-					    .groups = listed.items,
-					    .group_count = listed.count };
+	bool has_groups = rc == 0 && listed.count;
+	*ret = (struct esc_caller){ .uid = uid,
+				    .gid = has_groups ? listed.items[0] : (gid_t)-1,
+				    .pid = getpid(),
+				    .groups = has_groups ? listed.items : none,
+				    .group_count = listed.count };
 	return rc;
 }
 
 /* ESC_SCHEDULE_CHANGED if it has changed. */
 static int read_due_entry(const struct run *run, struct esc_arena *arena,
 			  struct esc_metadata_item *ret, struct esc_err *err) {
-	struct esc_repository *repo = run->service->repo;
-	int rc = repo->ops->metadata(repo, NULL, esc_due_entry_name(arena, &run->due_entry->id),
-				     arena, ret, err);
+	int rc = ESC_REPO_CALL(run->service, metadata, NULL,
+			       esc_due_entry_name(arena, &run->due_entry->id), arena, ret, err);
 	return rc == 0 && ret->version != run->due_entry->version ? ESC_SCHEDULE_CHANGED : rc;
 }
 
 /* Reads the record without an access check. -ENOENT, with no message, if it is gone. */
 static int read_environment(const struct run *run, struct esc_arena *arena, struct esc_record *ret,
 			    struct esc_err *err) {
-	struct esc_repository *repo = run->service->repo;
-	int rc = repo->ops->record(repo, &run->due_entry->name, arena, ret, err);
+	int rc = ESC_REPO_CALL(run->service, record, &run->due_entry->name, arena, ret, err);
 	return rc == 0 && !(ret->exists && esc_id_eq(&ret->id, &run->due_entry->id)) ? -ENOENT : rc;
 }
 
@@ -76,12 +72,9 @@ static int add_to_history(const struct run *run, struct esc_transaction *transac
 			  const struct esc_record *record, uint32_t revision, struct esc_err *err) {
 	struct esc_arena *arena = transaction->arena;
 	int64_t now = transaction->stamp.time;
-	struct esc_schedule_run done = { .id = NULL,
-					 .time = now,
-					 .revision = revision,
-					 .failure = run->failure.msg[0]
-							    ? shortened(arena, run->failure.msg)
-							    : NULL };
+	struct esc_schedule_run done = { .time = now, .revision = revision };
+	if (run->failure.msg[0])
+		done.failure = shortened(arena, run->failure.msg);
 	struct esc_schedule schedule;
 	struct esc_metadata_item metadata;
 	int rc = esc_schedule_read(run->service->repo, record, arena, &schedule, &metadata, err);
@@ -153,9 +146,9 @@ int esc_schedule_run(struct esc_service *service, const struct esc_due_entry *du
 					     .diagnostics = &diagnostics,
 					     .deadline.abandoned = abandoned,
 					     .err = &cause };
+	const struct esc_rotate_args args = { .name = due_entry->name };
 	struct esc_rotation_job job = { .request = &request,
-					.args = &(
-						struct esc_rotate_args){ .name = due_entry->name },
+					.args = &args,
 					.result = &(struct esc_rotate_result){ 0 },
 					.may_start = check_still_due,
 					.finish = finish,

@@ -68,18 +68,18 @@ static int update_entry(struct esc_scheduler *scheduler, const struct esc_metada
 }
 
 static int catch_up(struct esc_scheduler *scheduler, struct esc_err *err) {
-	struct esc_repository *repo = scheduler->service->repo;
 	ESC_ARENA(arena);
 	struct esc_changes changes;
 	struct esc_metadata_items changed = { 0 };
-	int rc = repo->ops->changes(repo, scheduler->position, &arena, &changes, err);
+	int rc = ESC_REPO_CALL(scheduler->service, changes, scheduler->position, &arena, &changes,
+			       err);
 	if (rc != 0)
 		return rc;
 	if (changes.everything || !scheduler->is_loaded) {
 		forget_all(scheduler);
 		changes.metadata_items.count = 0;
-		rc = repo->ops->metadata_items(repo, NULL, ESC_STR(ESC_DUE_ENTRY_PREFIX), &arena,
-					       &changed, err);
+		rc = ESC_REPO_CALL(scheduler->service, metadata_items, NULL,
+				   ESC_STR(ESC_DUE_ENTRY_PREFIX), &arena, &changed, err);
 	}
 	if (changed.lacks_damaged) {
 		esc_service_report(scheduler->service, err);
@@ -92,8 +92,8 @@ static int catch_up(struct esc_scheduler *scheduler, struct esc_err *err) {
 		struct esc_metadata_item metadata;
 		if (!esc_str_starts(changes.metadata_items.items[i], ESC_DUE_ENTRY_PREFIX))
 			continue;
-		rc = repo->ops->metadata(repo, NULL, changes.metadata_items.items[i], &arena,
-					 &metadata, err);
+		rc = ESC_REPO_CALL(scheduler->service, metadata, NULL,
+				   changes.metadata_items.items[i], &arena, &metadata, err);
 		if (rc == 0)
 			rc = update_entry(scheduler, &metadata, err);
 	}

@@ -18,6 +18,11 @@ struct esc_revision {
 	uint32_t number;
 };
 
+static inline struct esc_revision
+esc_revision_of(struct esc_service *service, const struct esc_record *record, uint32_t number) {
+	return (struct esc_revision){ .service = service, .record = record, .number = number };
+}
+
 /* A backend fails with -ESTALE when a save overtook a read, which then starts again from the
  * record, up to this many times. */
 enum {

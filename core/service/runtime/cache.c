@@ -177,7 +177,10 @@ static int try_get(struct esc_cache *cache, const struct esc_fetch *fetch, struc
 		return TRY_AGAIN;
 	}
 	if (rc > 0) {
-		rc = fetch->load(fetch->context, item, err);
+		if (fetch->content_size)
+			item->content = esc_arena_array(&item->arena, 1, fetch->content_size);
+		rc = item->arena.exhausted ? esc_fail_memory(err)
+					   : fetch->load(fetch->context, item, err);
 		if (rc == 0 && item->arena.exhausted)
 			rc = esc_fail_memory(err);
 		end_load(cache, item, rc < 0);

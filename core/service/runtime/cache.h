@@ -50,6 +50,7 @@ struct esc_fetch {
 	struct esc_str key;
 	struct esc_str owner; /* the name whose change invalidates the item */
 	enum esc_blocking blocking;
+	size_t content_size; /* if not 0, `load` finds zeroed content of this size in the item */
 	/* Fills in the content, from the item's arena. A failure is not kept. */
 	int (*load)(void *context, struct esc_cached *item, struct esc_err *err);
 	void *context;

@@ -24,10 +24,7 @@ static void set_expiry(const struct esc_service *service, struct esc_cached *ite
 static int load_record(void *context, struct esc_cached *item, struct esc_err *err) {
 	const struct lookup *lookup = context;
 	struct esc_service *service = lookup->service;
-	struct esc_record *record = ESC_NEW(&item->arena, struct esc_record, 1);
-	if (!record)
-		return esc_fail_memory(err);
-	item->content = record;
+	struct esc_record *record = item->content;
 	if (lookup->name->level == ESC_ROOT) {
 		*record = esc_catalog_root(service);
 		return 0;
@@ -44,6 +41,7 @@ int esc_catalog_record(struct esc_service *service, const struct esc_name *name,
 	struct esc_fetch fetch = { .key = key,
 				   .owner = key,
 				   .blocking = blocking,
+				   .content_size = sizeof(struct esc_record),
 				   .load = load_record,
 				   .context = &(struct lookup){ service, name } };
 	return esc_cache_get(&service->cache, &fetch, ret, err);
@@ -52,9 +50,6 @@ int esc_catalog_record(struct esc_service *service, const struct esc_name *name,
 static int load_children(void *context, struct esc_cached *item, struct esc_err *err) {
 	const struct lookup *lookup = context;
 	struct esc_service *service = lookup->service;
-	item->content = ESC_NEW(&item->arena, struct esc_names, 1);
-	if (!item->content)
-		return esc_fail_memory(err);
 	set_expiry(service, item);
 	return service->backend->ops->children(service, lookup->name, &item->arena, item->content,
 					       err);
@@ -69,6 +64,7 @@ int esc_catalog_children(struct esc_service *service, const struct esc_name *nam
 	struct esc_fetch fetch = { .key = key,
 				   .owner = key,
 				   .blocking = blocking,
+				   .content_size = sizeof(struct esc_names),
 				   .load = load_children,
 				   .context = &(struct lookup){ service, name } };
 	return esc_cache_get(&service->cache, &fetch, ret, err);
@@ -76,9 +72,6 @@ int esc_catalog_children(struct esc_service *service, const struct esc_name *nam
 
 static int load_definition(void *context, struct esc_cached *item, struct esc_err *err) {
 	const struct esc_revision *revision = context;
-	item->content = ESC_NEW(&item->arena, struct esc_str, 1);
-	if (!item->content)
-		return esc_fail_memory(err);
 	return revision->service->backend->ops->definition(revision, false, &item->arena,
 							   item->content, err);
 }
@@ -94,7 +87,9 @@ int esc_revision_fetch(struct esc_revision *revision, struct esc_fetch fetch,
 
 int esc_revision_definition(struct esc_revision revision, enum esc_blocking blocking,
 			    struct esc_cached **ret, struct esc_err *err) {
-	return esc_revision_fetch(
-		&revision, (struct esc_fetch){ .blocking = blocking, .load = load_definition },
-		ESC_KEY_DEFINITION, ret, err);
+	return esc_revision_fetch(&revision,
+				  (struct esc_fetch){ .blocking = blocking,
+						      .content_size = sizeof(struct esc_str),
+						      .load = load_definition },
+				  ESC_KEY_DEFINITION, ret, err);
 }

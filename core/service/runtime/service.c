@@ -77,6 +77,5 @@ int esc_service_watch(struct esc_service *service, struct esc_err *err) {
 int esc_service_probe(struct esc_service *service, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_metadata_item absent;
-	return service->repo->ops->metadata(service->repo, NULL, ESC_STR("probe"), &arena, &absent,
-					    err);
+	return ESC_REPO_CALL(service, metadata, NULL, ESC_STR("probe"), &arena, &absent, err);
 }

@@ -46,6 +46,9 @@ struct esc_service {
 	struct esc_listener listener;
 };
 
+/* Calls an entry of struct esc_repository_ops on the service's repository. */
+#define ESC_REPO_CALL(service, entry, ...) (service)->repo->ops->entry((service)->repo, __VA_ARGS__)
+
 /* Takes in every change that has been committed, by any process. Each operation starts with it. */
 int esc_service_sync(struct esc_service *service, enum esc_blocking blocking, struct esc_err *err);
 /* Invalidates a name in the cache and the listener, for a change that the backend will not report.

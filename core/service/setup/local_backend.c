@@ -7,32 +7,32 @@
 
 static int record(struct esc_service *service, const struct esc_name *name, struct esc_arena *arena,
 		  struct esc_record *ret, struct esc_err *err) {
-	return service->repo->ops->record(service->repo, name, arena, ret, err);
+	return ESC_REPO_CALL(service, record, name, arena, ret, err);
 }
 
 static int children(struct esc_service *service, const struct esc_name *name,
 		    struct esc_arena *arena, struct esc_names *ret, struct esc_err *err) {
-	return service->repo->ops->children(service->repo, name, arena, ret, err);
+	return ESC_REPO_CALL(service, children, name, arena, ret, err);
 }
 
 static int history(struct esc_service *service, const struct esc_record *record,
 		   struct esc_arena *arena, struct esc_history *ret, struct esc_err *err) {
-	return service->repo->ops->history(service->repo, record, 1, arena, ret, err);
+	return ESC_REPO_CALL(service, history, record, 1, arena, ret, err);
 }
 
 static int init_record(struct esc_service *service, struct esc_record *record,
 		       struct esc_arena *arena, struct esc_err *err) {
-	return service->repo->ops->init_record(service->repo, record, arena, err);
+	return ESC_REPO_CALL(service, init_record, record, arena, err);
 }
 
 static int definition(const struct esc_revision *revision, bool decrypt, struct esc_arena *arena,
 		      struct esc_str *ret, struct esc_err *err) {
-	struct esc_repository *repo = revision->service->repo;
-	int rc = repo->ops->definition(repo, revision->record, revision->number, arena, ret, err);
+	int rc = ESC_REPO_CALL(revision->service, definition, revision->record, revision->number,
+			       arena, ret, err);
 	if (rc != 0 || !decrypt)
 		return rc;
 	const struct esc_cipher *cipher;
-	rc = repo->ops->cipher(repo, revision->record, arena, &cipher, err);
+	rc = ESC_REPO_CALL(revision->service, cipher, revision->record, arena, &cipher, err);
 	return rc != 0 ? rc : esc_unseal(arena, ESC_STR(""), *ret, cipher, ret, err);
 }
 
@@ -49,19 +49,19 @@ static int finish_create(struct esc_service *service, const struct esc_caller *c
 }
 
 static bool has_changed(struct esc_service *service, uint64_t position) {
-	return service->repo->ops->has_changed(service->repo, position);
+	return ESC_REPO_CALL(service, has_changed, position);
 }
 
 static int changes(struct esc_service *service, uint64_t since, struct esc_arena *arena,
 		   struct esc_changes *ret, struct esc_err *err) {
-	int rc = service->repo->ops->changes(service->repo, since, arena, ret, err);
+	int rc = ESC_REPO_CALL(service, changes, since, arena, ret, err);
 	if (rc == 0)
 		esc_token_lists_invalidate(service, ret);
 	return rc;
 }
 
 static int watch(struct esc_service *service, struct esc_err *err) {
-	return service->repo->ops->watch(service->repo, err);
+	return ESC_REPO_CALL(service, watch, err);
 }
 
 static struct esc_backend_health health(struct esc_service *service) {

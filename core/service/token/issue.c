@@ -45,7 +45,7 @@ static bool was_vouched(const struct esc_token_record *token, const char *group)
 }
 
 static const char *group_name(gid_t gid, struct esc_arena *arena) {
-	return esc_arena_copy(arena, esc_str_of(esc_account_export(ESC_GROUP, gid).text)).ptr;
+	return esc_arena_strdup(arena, esc_account_export(ESC_GROUP, gid).text);
 }
 
 /* The caller's groups that count for a token of its own, and the groups that the database lists for
@@ -116,8 +116,8 @@ static int check_issuer(const struct esc_transaction *transaction, const struct 
 				"permission denied: only root may make a token for root");
 	if (!caller->bearer)
 		return 0;
-	int rc = esc_token_chain_find(transaction->service, caller->bearer->id, ESC_BLOCKING, ret,
-				      err);
+	int rc = esc_token_chain_find(transaction->service, caller->bearer->id, esc_clock_wall(),
+				      ESC_BLOCKING, ret, err);
 	if (rc == 0 && !ret->count)
 		return esc_fail(err, -EPERM, "permission denied: your token has ended");
 	if (rc == 0 && ret->count == ESC_TOKEN_GENERATIONS_MAX)
@@ -191,18 +191,14 @@ static int issue_token(struct esc_request *request, const struct esc_new_token_a
 	struct issue issue = { .args = args,
 			       .uid = uid,
 			       .user = esc_account_export(ESC_USER, uid) };
-	struct esc_str text;
 	int rc = check_args(args, request->err);
 	if (rc == 0)
-		rc = esc_token_generate(issue.user.text, request->arena, &text, request->err);
+		rc = esc_token_generate(issue.user.text, request->arena, ret, request->err);
 	if (rc != 0)
 		return rc;
-	esc_token_identify(text, &issue.id);
-	rc = esc_request_transact(request, &(struct esc_name){ 0 }, "token-create", plan_issue,
-				  &issue);
-	if (rc == 0)
-		*ret = text;
-	return rc;
+	esc_token_identify(*ret, &issue.id);
+	return esc_request_transact(request, &(struct esc_name){ 0 }, "token-create", plan_issue,
+				    &issue);
 }
 
 static void code_args(struct esc_codec *codec, struct esc_new_token_args *args) {

@@ -76,11 +76,11 @@ static int load_caller(void *context, struct esc_cached *item, struct esc_err *e
 	}
 
 	struct esc_bearer *bearer = ESC_NEW(arena, struct esc_bearer, 1);
-	struct esc_caller *caller = ESC_NEW(arena, struct esc_caller, 1);
-	if (!bearer || !caller || !held.items)
+	struct esc_caller *caller = item->content;
+	if (!bearer || !held.items)
 		return esc_fail_memory(err);
-	*bearer = (struct esc_bearer){ .id = esc_arena_copy(arena, esc_str_of(token->id)).ptr,
-				       .name = esc_arena_copy(arena, esc_str_of(token->name)).ptr,
+	*bearer = (struct esc_bearer){ .id = esc_arena_strdup(arena, token->id),
+				       .name = esc_arena_strdup(arena, token->name),
 				       .withheld = withheld.items,
 				       .withheld_count = withheld.count };
 	*caller = (struct esc_caller){ .uid = uid,
@@ -88,7 +88,6 @@ static int load_caller(void *context, struct esc_cached *item, struct esc_err *e
 				       .groups = held.items,
 				       .group_count = held.count,
 				       .bearer = bearer };
-	item->content = caller;
 	item->expires = esc_clock_monotonic() + ESC_ACCOUNTS_TTL;
 	return arena->exhausted ? esc_fail_memory(err) : 0;
 }
@@ -101,7 +100,8 @@ int esc_token_login(struct esc_service *service, struct esc_str text, enum esc_b
 	ESC_TOKEN_CHAIN(chain);
 	int rc = esc_service_sync(service, blocking, err);
 	if (rc == 0)
-		rc = esc_token_chain_find(service, id.text, blocking, &chain, err);
+		rc = esc_token_chain_find(service, id.text, esc_clock_wall(), blocking, &chain,
+					  err);
 	if (rc != 0 || !chain.count)
 		return rc != 0 ? rc : -EKEYREJECTED;
 	char name[sizeof("bearer:") + sizeof(id.text)];
@@ -109,6 +109,7 @@ int esc_token_login(struct esc_service *service, struct esc_str text, enum esc_b
 	struct esc_fetch fetch = { .key = esc_str_of(name),
 				   .owner = chain.lists[0]->owner,
 				   .blocking = blocking,
+				   .content_size = sizeof(struct esc_caller),
 				   .load = load_caller,
 				   .context = &(struct holder){ service, &chain } };
 	rc = esc_cache_get(&service->cache, &fetch, ret, err);

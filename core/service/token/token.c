@@ -6,14 +6,6 @@
 
 static const struct esc_name top;
 
-/* The tokens of a damaged list cannot log in, and must not hold up everyone else's. */
-static int read_undamaged_lists(struct esc_service *service, struct esc_arena *arena,
-				struct esc_token_list **ret, size_t *ret_count,
-				struct esc_err *damage, struct esc_err *err) {
-	int rc = esc_token_lists_read(service, arena, ret, ret_count, err);
-	return rc == ESC_INCOMPLETE ? esc_damage_defer(rc, damage, err) : rc;
-}
-
 static int describe(const struct esc_service *service, const struct esc_token_record *token_record,
 		    struct esc_arena *arena, struct esc_token *token, struct esc_err *err) {
 	int rc = esc_token_record_account(service, ESC_USER, token_record->issuer,
@@ -63,11 +55,10 @@ static int list_tokens(struct esc_request *request, const struct esc_none *args,
 	int rc = esc_service_sync(service, ESC_BLOCKING, err);
 	if (rc != 0)
 		return rc;
-	struct esc_tokens tokens = { 0 };
 	struct esc_token_list *lists = NULL;
 	size_t count = 0;
 	struct esc_err damage = { 0 };
-	rc = read_undamaged_lists(service, arena, &lists, &count, &damage, err);
+	rc = esc_token_lists_read(service, arena, &lists, &count, &damage, err);
 	const uid_t *only = esc_authz_owns_store(service, caller) ? NULL : &caller->uid;
 	if (only && damage.msg[0]) { /* another user's damage takes nothing from this list */
 		esc_err_clear(&damage);
@@ -77,13 +68,12 @@ static int list_tokens(struct esc_request *request, const struct esc_none *args,
 	for (size_t r = 0; r < count; r++)
 		for (size_t i = 0; rc == 0 && i < lists[r].count; i++)
 			rc = esc_damage_defer(
-				add_token(service, &lists[r].tokens[i], only, arena, &tokens, err),
+				add_token(service, &lists[r].tokens[i], only, arena, ret, err),
 				&damage, err);
 	if (rc != 0 || arena->exhausted)
 		return rc != 0 ? rc : esc_fail_memory(err);
-	if (tokens.count)
-		qsort(tokens.items, tokens.count, sizeof(*tokens.items), by_user_and_name);
-	*ret = tokens;
+	if (ret->count)
+		qsort(ret->items, ret->count, sizeof(*ret->items), by_user_and_name);
 	return esc_damage_outcome(0, &damage, err);
 }
 
@@ -136,7 +126,7 @@ static int plan_removal(struct esc_transaction *transaction, void *context, stru
 	struct esc_token_list *lists = NULL;
 	size_t count = 0;
 	struct esc_err damage = { 0 };
-	int rc = read_undamaged_lists(transaction->service, transaction->arena, &lists, &count,
+	int rc = esc_token_lists_read(transaction->service, transaction->arena, &lists, &count,
 				      &damage, err);
 	for (size_t r = 0; r < count; r++)
 		for (size_t i = 0; i < lists[r].count; i++) {
@@ -177,7 +167,7 @@ int esc_tokens_sweep(struct esc_service *service, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_token_list *lists = NULL;
 	size_t count = 0;
-	int rc = read_undamaged_lists(service, &arena, &lists, &count, &(struct esc_err){ 0 }, err);
+	int rc = esc_token_lists_read(service, &arena, &lists, &count, &(struct esc_err){ 0 }, err);
 	if (rc < 0)
 		return esc_fail(err, rc, "tokens that have ended are being kept");
 	for (size_t i = 0; rc == 0 && i < count; i++)

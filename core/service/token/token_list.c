@@ -58,10 +58,6 @@ bool esc_token_identify(struct esc_str text, struct esc_token_id *ret) {
 	return true;
 }
 
-static void keep(struct esc_arena *arena, const char **text) {
-	*text = esc_arena_copy(arena, esc_str_of(*text)).ptr;
-}
-
 static bool decode_token(json_t *json, struct esc_arena *arena, struct esc_token_record *token) {
 	json_int_t issued, expires, uid = 0;
 	json_t *groups;
@@ -76,7 +72,7 @@ static bool decode_token(json_t *json, struct esc_arena *arena, struct esc_token
 	const char **texts[] = { &token->id,     &token->name,   &token->user,
 				 &token->issuer, &token->parent, &token->host };
 	for (size_t i = 0; i < ESC_COUNT(texts); i++)
-		keep(arena, texts[i]);
+		*texts[i] = esc_arena_strdup(arena, *texts[i]);
 	token->issued = issued;
 	token->expires = expires;
 	token->uid = (uid_t)uid;
@@ -87,7 +83,7 @@ static bool decode_token(json_t *json, struct esc_arena *arena, struct esc_token
 		if (json_unpack(json_array_get(groups, i), "[si]", &group.name, &membership) < 0 ||
 		    membership < ESC_GIVEN || membership > ESC_WITHHELD)
 			return false;
-		keep(arena, &group.name);
+		group.name = esc_arena_strdup(arena, group.name);
 		group.membership = (enum esc_membership)membership;
 		ESC_APPEND(arena, token->groups, token->group_count, group);
 	}
@@ -112,8 +108,8 @@ static int decode(struct esc_metadata_item metadata, struct esc_arena *arena,
 int esc_token_list_read(struct esc_service *service, const char *id, struct esc_arena *arena,
 			struct esc_token_list *ret, struct esc_err *err) {
 	struct esc_metadata_item metadata;
-	int rc = service->repo->ops->metadata(
-		service->repo, NULL, esc_str_of(item_name_of(id).text), arena, &metadata, err);
+	int rc = ESC_REPO_CALL(service, metadata, NULL, esc_str_of(item_name_of(id).text), arena,
+			       &metadata, err);
 	return rc != 0 ? rc : decode(metadata, arena, ret, err);
 }
 
@@ -126,13 +122,13 @@ int esc_token_list_read_by_user(struct esc_service *service, const char *user,
 }
 
 int esc_token_lists_read(struct esc_service *service, struct esc_arena *arena,
-			 struct esc_token_list **ret, size_t *ret_count, struct esc_err *err) {
+			 struct esc_token_list **ret, size_t *ret_count, struct esc_err *damage,
+			 struct esc_err *err) {
 	struct esc_metadata_items metadata_items = { 0 };
-	int rc = service->repo->ops->metadata_items(service->repo, NULL, ESC_STR(ITEM_PREFIX),
-						    arena, &metadata_items, err);
-	struct esc_err damage = { 0 };
+	int rc = ESC_REPO_CALL(service, metadata_items, NULL, ESC_STR(ITEM_PREFIX), arena,
+			       &metadata_items, err);
 	if (metadata_items.lacks_damaged)
-		rc = esc_damage_defer(rc, &damage, err);
+		rc = esc_damage_defer(rc, damage, err);
 	if (rc != 0)
 		return rc;
 	struct esc_token_list *lists = ESC_NEW(arena, struct esc_token_list, metadata_items.count);
@@ -142,7 +138,7 @@ int esc_token_lists_read(struct esc_service *service, struct esc_arena *arena,
 		rc = decode(metadata_items.items[i], arena, &lists[i], err);
 	*ret = lists;
 	*ret_count = rc == 0 ? metadata_items.count : 0;
-	return esc_damage_outcome(rc, &damage, err);
+	return rc;
 }
 
 static json_t *encode_token(const struct esc_token_record *token) {
@@ -192,10 +188,8 @@ struct wanted {
 
 static int load(void *context, struct esc_cached *item, struct esc_err *err) {
 	const struct wanted *wanted = context;
-	struct esc_token_list *list = item->content =
-		ESC_NEW(&item->arena, struct esc_token_list, 1);
-	int rc = list ? esc_token_list_read(wanted->service, wanted->id, &item->arena, list, err)
-		      : esc_fail_memory(err);
+	struct esc_token_list *list = item->content;
+	int rc = esc_token_list_read(wanted->service, wanted->id, &item->arena, list, err);
 	item->is_miss = rc == 0 && !list->count;
 	return rc;
 }
@@ -220,9 +214,12 @@ static int find(struct esc_service *service, const char *id, enum esc_blocking b
 	struct item_name name = item_name_of(id);
 	struct esc_str key = esc_str_of(name.text);
 	struct wanted wanted = { service, id };
-	struct esc_fetch fetch = {
-		.key = key, .owner = key, .blocking = blocking, .load = load, .context = &wanted
-	};
+	struct esc_fetch fetch = { .key = key,
+				   .owner = key,
+				   .blocking = blocking,
+				   .content_size = sizeof(struct esc_token_list),
+				   .load = load,
+				   .context = &wanted };
 	int rc = esc_cache_get(&service->cache, &fetch, ret_list, err);
 	if (rc != 0 || (*ret = token_in((*ret_list)->content, id)))
 		return rc;
@@ -240,9 +237,9 @@ static int find(struct esc_service *service, const char *id, enum esc_blocking b
 	return rc;
 }
 
-int esc_token_chain_find_at(struct esc_service *service, const char *id, int64_t now,
-			    enum esc_blocking blocking, struct esc_token_chain *ret,
-			    struct esc_err *err) {
+int esc_token_chain_find(struct esc_service *service, const char *id, int64_t now,
+			 enum esc_blocking blocking, struct esc_token_chain *ret,
+			 struct esc_err *err) {
 	for (size_t i = 0; i < ESC_TOKEN_GENERATIONS_MAX; i++) {
 		int rc = find(service, id, blocking, &ret->lists[i], &ret->tokens[i], err);
 		if (rc != 0 || !ret->tokens[i] || ret->tokens[i]->expires <= now)
@@ -254,11 +251,6 @@ int esc_token_chain_find_at(struct esc_service *service, const char *id, int64_t
 		}
 	}
 	return 0;
-}
-
-int esc_token_chain_find(struct esc_service *service, const char *id, enum esc_blocking blocking,
-			 struct esc_token_chain *ret, struct esc_err *err) {
-	return esc_token_chain_find_at(service, id, esc_clock_wall(), blocking, ret, err);
 }
 
 void esc_token_chain_done(struct esc_token_chain *chain) {

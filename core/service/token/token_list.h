@@ -55,9 +55,10 @@ int esc_token_list_read(struct esc_service *service, const char *id, struct esc_
 int esc_token_list_read_by_user(struct esc_service *service, const char *user,
 				struct esc_arena *arena, struct esc_token_list *ret,
 				struct esc_err *err);
-/* With ESC_INCOMPLETE, it gives those that are sound. */
+/* Skips the damaged lists, whose tokens cannot log in, and describes the first in `damage`. */
 int esc_token_lists_read(struct esc_service *service, struct esc_arena *arena,
-			 struct esc_token_list **ret, size_t *ret_count, struct esc_err *err);
+			 struct esc_token_list **ret, size_t *ret_count, struct esc_err *damage,
+			 struct esc_err *err);
 /* Stores the list, leaving out the tokens whose id is NULL. */
 void esc_token_list_store(const struct esc_token_list *list, struct esc_transaction *transaction);
 /* Takes out the tokens that have ended for good, with a record of each, and returns how many. One
@@ -84,12 +85,9 @@ struct esc_token_chain {
 #define ESC_TOKEN_CHAIN(name) ESC_AUTO(esc_token_chain_done) struct esc_token_chain name = { 0 }
 
 /* Reads through the cache, so call esc_service_sync() first. `now` is a time since 1970. */
-int esc_token_chain_find(struct esc_service *service, const char *id, enum esc_blocking blocking,
-			 struct esc_token_chain *ret, struct esc_err *err);
-/* The same as of a time since 1970. */
-int esc_token_chain_find_at(struct esc_service *service, const char *id, int64_t now,
-			    enum esc_blocking blocking, struct esc_token_chain *ret,
-			    struct esc_err *err);
+int esc_token_chain_find(struct esc_service *service, const char *id, int64_t now,
+			 enum esc_blocking blocking, struct esc_token_chain *ret,
+			 struct esc_err *err);
 void esc_token_chain_done(struct esc_token_chain *chain);
 void esc_token_lists_invalidate(struct esc_service *service, const struct esc_changes *changes);
 

@@ -60,7 +60,8 @@ int esc_token_record_user(const struct esc_service *service, const struct esc_to
 int esc_token_record_is_in_force(struct esc_service *service, const struct esc_token_record *token,
 				 uid_t *ret, struct esc_err *err) {
 	ESC_TOKEN_CHAIN(chain);
-	int rc = esc_token_chain_find(service, token->id, ESC_BLOCKING, &chain, err);
+	int rc = esc_token_chain_find(service, token->id, esc_clock_wall(), ESC_BLOCKING, &chain,
+				      err);
 	return rc != 0 || !chain.count ? rc : esc_token_record_user(service, token, ret, err);
 }
 
@@ -73,8 +74,7 @@ static bool is_orphaned(const struct esc_service *service, const struct esc_toke
 static int has_ended_for_good(struct esc_service *service, const struct esc_token_record *token,
 			      int64_t trusted_time, struct esc_err *err) {
 	ESC_TOKEN_CHAIN(chain);
-	int rc = esc_token_chain_find_at(service, token->id, trusted_time, ESC_BLOCKING, &chain,
-					 err);
+	int rc = esc_token_chain_find(service, token->id, trusted_time, ESC_BLOCKING, &chain, err);
 	if (rc != 0 || !chain.count)
 		return rc != 0 ? rc : 1;
 	return is_orphaned(service, token);

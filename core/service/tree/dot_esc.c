@@ -80,9 +80,6 @@ static int find_history(struct esc_walk *walk) {
 
 static int load_referrers(void *context, struct esc_cached *item, struct esc_err *err) {
 	const struct esc_walk *walk = context;
-	item->content = ESC_NEW(&item->arena, struct esc_referrers, 1);
-	if (!item->content)
-		return esc_fail_memory(err);
 	int rc = walk->service->backend->ops->referrers(walk->service, walk->file->record,
 							&item->arena, item->content, err);
 	return rc == ESC_INCOMPLETE ? -EIO : rc;
@@ -108,6 +105,7 @@ static int find_referrers(struct esc_walk *walk) {
 	struct esc_fetch fetch = { .key = key,
 				   .owner = owner,
 				   .blocking = walk->search->blocking,
+				   .content_size = sizeof(struct esc_referrers),
 				   .load = load_referrers,
 				   .context = walk };
 	int rc = arena.exhausted ? esc_fail_memory(walk->err)

@@ -126,11 +126,11 @@ static int resolve(struct esc_subscription *subscription, struct resolution *ret
 	if (rc == 0)
 		rc = esc_authz_version(record_of(ret), subscription->lease_request.caller,
 				       &subscription->ref.version, &ret->revision, err);
-	const struct esc_eval_args args = { .revision = { .service = subscription->service,
-							  .record = record_of(ret),
-							  .number = ret->revision },
-					    .blocking = ESC_BLOCKING,
-					    .lease_request = &subscription->lease_request };
+	const struct esc_eval_args args = {
+		.revision = esc_revision_of(subscription->service, record_of(ret), ret->revision),
+		.blocking = ESC_BLOCKING,
+		.lease_request = &subscription->lease_request
+	};
 	if (rc == 0)
 		rc = esc_revision_snapshot(args.revision, ESC_BLOCKING, &ret->layer, err);
 	while (rc == 0 && layer_of(ret)->root && layer_of(ret)->root->flags & ESC_HOLDS_CALL) {
@@ -214,9 +214,7 @@ static bool has_lost_access(const struct esc_subscription *subscription,
 		return ((const struct esc_snapshot *)esc_partial_eval_bottom(seen->layer)->content)
 			->is_refused;
 	ESC_AUTO(resolution_done) struct resolution today = { 0 };
-	if (esc_revision_snapshot((struct esc_revision){ .service = subscription->service,
-							 .record = record,
-							 .number = held->revision },
+	if (esc_revision_snapshot(esc_revision_of(subscription->service, record, held->revision),
 				  ESC_BLOCKING, &today.layer, &(struct esc_err){ 0 }) != 0)
 		return false;
 	struct esc_ids sources = layer_of(held)->subjects;

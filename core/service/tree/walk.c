@@ -63,9 +63,7 @@ int esc_walk_arrive_at_bytes(struct esc_walk *walk, struct esc_str bytes) {
 }
 
 struct esc_revision esc_walk_revision(const struct esc_walk *walk) {
-	return (struct esc_revision){ .service = walk->service,
-				      .record = walk->file->record,
-				      .number = walk->file->revision };
+	return esc_revision_of(walk->service, walk->file->record, walk->file->revision);
 }
 
 int esc_walk_snapshot(struct esc_walk *walk) {

@@ -104,8 +104,8 @@ int esc_transaction_read(struct esc_transaction *transaction, const struct esc_n
 int esc_transaction_metadata(struct esc_transaction *transaction, const struct esc_record *record,
 			     struct esc_str name, struct esc_metadata_item *ret,
 			     struct esc_err *err) {
-	struct esc_repository *repo = transaction->service->repo;
-	return repo->ops->metadata(repo, record, name, transaction->arena, ret, err);
+	return ESC_REPO_CALL(transaction->service, metadata, record, name, transaction->arena, ret,
+			     err);
 }
 
 /* The change has been refused already, so a failure to say so changes nothing. */
@@ -132,7 +132,6 @@ static int record_checks(const struct esc_transaction *transaction, int outcome,
 
 static int try_once(struct esc_transaction transaction, const struct esc_name *name, esc_plan *plan,
 		    void *context, struct esc_err *err) {
-	struct esc_repository *repo = transaction.service->repo;
 	ESC_ARENA(arena);
 	transaction.arena = &arena;
 	transaction.stamp = (struct esc_author_stamp){ esc_clock_wall(), transaction.caller->uid };
@@ -152,7 +151,7 @@ static int try_once(struct esc_transaction transaction, const struct esc_name *n
 			   transaction.checks[i]);
 	if (arena.exhausted)
 		return esc_fail_memory(err);
-	return repo->ops->commit(repo, &transaction.change, err);
+	return ESC_REPO_CALL(transaction.service, commit, &transaction.change, err);
 }
 
 int esc_request_transact(const struct esc_request *request, const struct esc_name *name,

@@ -37,6 +37,14 @@ int esc_transact(struct esc_service *service, const struct esc_caller *caller,
 int esc_request_transact(const struct esc_request *request, const struct esc_name *name,
 			 const char *kind, esc_plan *plan, const void *context);
 
+/* Defines a change that is one transaction on its target. The plan's context is the arguments. */
+#define ESC_DEFINE_TRANSACTION(op, route, op_flags, kind, plan, args_codec)                        \
+	static int op##_transact(struct esc_request *request, const op##_args *args) {             \
+		return esc_request_transact(request, esc_op_target(&(op), args), kind, plan,       \
+					    args);                                                 \
+	}                                                                                          \
+	ESC_DEFINE_CHANGE(op, route, op_flags, op##_transact, args_codec)
+
 /* A record as the change so far leaves it: a copy, to change, which lasts for the try. */
 int esc_transaction_read(struct esc_transaction *transaction, const struct esc_name *name,
 			 struct esc_record **ret, struct esc_err *err);
