@@ -1,6 +1,5 @@
 #include "core/service/audit/audit.h"
 
-#include "core/base/clock.h"
 #include "core/service/audit/loss.h"
 
 static const char *outcome_name(int outcome) {

@@ -3,8 +3,6 @@
 #include <stdalign.h>
 #include <stdio.h>
 
-#include "core/base/macros.h"
-
 enum part {
 	SUBJECTS,
 	KIND,

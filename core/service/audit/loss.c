@@ -8,7 +8,6 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
-#include "core/base/buf.h"
 #include "core/base/file.h"
 #include "core/base/proc.h"
 

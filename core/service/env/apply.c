@@ -1,7 +1,6 @@
 #include "core/service/env/apply.h"
 
 #include "core/base/limits.h"
-#include "core/base/map.h"
 #include "core/lang/edit/seal.h"
 #include "core/service/access/foreign_owner.h"
 #include "core/service/access/imports.h"

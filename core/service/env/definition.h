@@ -2,7 +2,6 @@
  * API make. The functions keep no state. */
 #pragma once
 
-#include "core/lang/eval/eval.h"
 #include "core/service/access/foreign_owner.h"
 #include "core/service/txn/op.h"
 

@@ -4,7 +4,6 @@
 #include "core/lang/edit/seal.h"
 #include "core/lang/parse/expr.h"
 #include "core/service/audit/audit.h"
-#include "core/service/eval/evaluation.h"
 #include "core/service/eval/provider_error.h"
 #include "core/service/eval/snapshot.h"
 #include "core/service/txn/authz.h"
@@ -54,12 +53,11 @@ static void explain_provider_errors(const struct esc_evaluation *evaluation,
 
 static int evaluate(const struct esc_request *request, const struct esc_record *record,
 		    const struct esc_evaluate_args *args, struct esc_opened *opened) {
-	struct esc_service *service = request->service;
 	const struct esc_caller *caller = request->caller;
 	struct esc_err *err = request->err;
 	struct esc_resolve_options resolve_options = { .caller = caller,
 						       .wanted = args->open.path };
-	struct esc_evaluation evaluation = { .service = service,
+	struct esc_evaluation evaluation = { .service = request->service,
 					     .arena = request->arena,
 					     .record = record,
 					     .user = caller->uid,

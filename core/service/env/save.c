@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "core/lang/edit/rotator_state.h"
-#include "core/lang/parse/envelope.h"
 #include "core/service/env/txn_helpers.h"
 
 static int check_expected_revision(const struct esc_record *record,

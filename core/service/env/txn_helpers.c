@@ -1,7 +1,5 @@
 #include "core/service/env/txn_helpers.h"
 
-#include "core/service/access/foreign_owner.h"
-
 static void inherit(struct esc_record *record, const struct esc_record *parent) {
 	if (!parent->has_defaults)
 		return;

@@ -5,7 +5,6 @@
 #include "core/service/access/imports.h"
 #include "core/service/eval/pinned.h"
 #include "core/service/eval/provider_error.h"
-#include "core/service/provider/program.h"
 #include "core/service/txn/transaction.h"
 
 /* A loaded definition. Its address is the identity of its module. */

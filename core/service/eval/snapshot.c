@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "core/base/budget.h"
-#include "core/base/clock.h"
 
 #define EXHAUSTED_LIFETIME (60 * ESC_SECOND)
 

@@ -3,7 +3,6 @@
 
 #include "core/service/access/grant.h"
 
-#include "core/service/eval/evaluation.h"
 #include "core/service/migrate/provenance.h"
 
 struct link_state {

@@ -2,7 +2,6 @@
 #include "core/service/oidc/keys.h"
 
 #include "core/base/encoding.h"
-#include "core/lang/value/json.h"
 
 enum {
 	PEM_COLUMNS = 64

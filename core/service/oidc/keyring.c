@@ -7,7 +7,6 @@
 
 #include "core/base/digest.h"
 #include "core/base/encoding.h"
-#include "core/service/runtime/service.h"
 
 /* No name in this domain resolves, so nobody else can publish keys for it. */
 #define DEFAULT_ISSUER "https://escfs.invalid/oidc"

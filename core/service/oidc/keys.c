@@ -3,7 +3,6 @@
 #include "core/service/audit/audit.h"
 #include "core/service/env/browse.h"
 #include "core/service/env/env.h"
-#include "core/service/runtime/service.h"
 
 #define PUBLICATION_DELAY (3600 * ESC_SECOND)
 

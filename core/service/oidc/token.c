@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "core/base/uuid.h"
-#include "core/lang/value/json.h"
 
 #define CLAIM_PREFIX "https://pulumi.com/"
 /* Relying parties refuse a token from their future, and this host's clock may be fast. */

@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 
-#include "core/base/clock.h"
 #include "core/lang/value/json.h"
 #include "core/model/user.h"
 

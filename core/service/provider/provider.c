@@ -2,7 +2,6 @@
 
 #include "core/base/debug.h"
 #include "core/base/limits.h"
-#include "core/base/suggest.h"
 #include "core/lang/schema/schema.h"
 #include "core/lang/value/json.h"
 

@@ -6,9 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "core/lang/value/json.h"
 #include "core/model/user.h"
-#include "core/service/txn/transaction.h"
 
 #define ITEM_NAME ESC_STR("rotation/history")
 

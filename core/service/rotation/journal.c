@@ -1,7 +1,6 @@
 #include "core/service/rotation/journal.h"
 
 #include "core/base/digest.h"
-#include "core/lang/eval/eval.h"
 #include "core/service/env/txn_helpers.h"
 #include "core/service/rotation/lock.h"
 

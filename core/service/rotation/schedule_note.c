@@ -1,6 +1,5 @@
 #include "core/service/rotation/schedule_note.h"
 
-#include "core/base/clock.h"
 #include "core/model/owner.h"
 #include "core/model/user.h"
 #include "core/service/rotation/cron.h"

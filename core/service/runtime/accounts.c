@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 
 #include "core/base/thread.h"
-#include "core/model/user.h"
 
 /* The last answer to one question: an account's id, or a user's groups. No ids mean no account. */
 struct answer {

@@ -5,7 +5,6 @@
  * call takes. */
 #pragma once
 
-#include "core/base/buf.h"
 #include "core/service/provider/lease.h"
 #include "core/service/runtime/backend.h"
 #include "core/service/runtime/write_error.h"

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "core/model/idmap.h"
-#include "core/model/user.h"
 #include "core/service/audit/audit.h"
 #include "core/service/runtime/accounts.h"
 #include "core/service/token/token_list.h"

@@ -3,7 +3,6 @@
 #include "core/service/tree/tree.h"
 
 #include "core/base/digest.h"
-#include "core/lang/value/unknown.h"
 
 /* Writes what a value's files would hold. An unknown is described by the calls that it waits for.
  */

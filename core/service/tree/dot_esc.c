@@ -5,7 +5,6 @@
 #include "core/model/user.h"
 #include "core/service/env/referrer.h"
 #include "core/service/eval/partial_eval.h"
-#include "core/service/runtime/damage.h"
 #include "core/service/tree/walk.h"
 
 /* Only ENV/.esc can be written to, and not the .esc under a tag. */

@@ -2,7 +2,6 @@
 
 #include "core/lang/edit/update.h"
 #include "core/service/env/env.h"
-#include "core/service/env/save.h"
 #include "core/service/env/version.h"
 #include "core/service/txn/authz.h"
 

@@ -1,7 +1,6 @@
 #include "core/service/txn/transaction.h"
 
 #include "core/base/backoff.h"
-#include "core/base/clock.h"
 #include "core/service/audit/audit.h"
 
 const struct esc_record *esc_change_record(const struct esc_change *change,
