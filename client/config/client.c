@@ -151,9 +151,9 @@ static int start(struct esc_client *client, struct esc_arena *arena, enum if_mis
 	if (rc != 0)
 		return rc;
 	client->loss_directory = esc_loss_directory(&client->settings, arena);
-	return esc_settings_are_remote(&client->settings)
-		       ? esc_connect(&client->settings, arena, &client->conn, err)
-		       : start_local(client, arena, if_missing, err);
+	return client->settings.traits.has_repo
+		       ? start_local(client, arena, if_missing, err)
+		       : esc_connect(&client->settings, arena, &client->conn, err);
 }
 
 int esc_client_start(struct esc_client *client, struct esc_arena *arena, struct esc_err *err) {
@@ -167,7 +167,7 @@ int esc_client_start_existing(struct esc_client *client, struct esc_arena *arena
 }
 
 int esc_client_find_local_state(struct esc_client *client, struct esc_err *err) {
-	return esc_settings_are_remote(&client->settings)
+	return client->settings.traits.has_local_state
 		       ? esc_local_state_open(&client->local_state, &client->settings, false, err)
 		       : 0;
 }

@@ -194,8 +194,8 @@ int esc_settings_load_providers(struct esc_arena *arena, struct esc_settings *re
 	return rc;
 }
 
-int esc_settings_choose_store(struct esc_settings *settings, const char *store,
-			      struct esc_arena *arena, struct esc_err *err) {
+static int parse_address(struct esc_settings *settings, const char *store, struct esc_arena *arena,
+			 struct esc_err *err) {
 	struct esc_str text = esc_str_of(store);
 	settings->store = store;
 	settings->kind = ESC_STORE_SERVICE;
@@ -225,6 +225,18 @@ int esc_settings_choose_store(struct esc_settings *settings, const char *store,
 				"the store must be a directory, https://HOST, unix:PATH or "
 				"etcd+https://HOST:PORT/PREFIX");
 	return 0;
+}
+
+int esc_settings_choose_store(struct esc_settings *settings, const char *store,
+			      struct esc_arena *arena, struct esc_err *err) {
+	static const struct esc_store_traits traits[] = {
+		[ESC_STORE_DIRECTORY] = { .has_repo = true, .needs_scheduler = true },
+		[ESC_STORE_ETCD] = { .has_repo = true, .needs_scheduler = true },
+		[ESC_STORE_SERVICE] = { .has_own_logins = true, .has_local_state = true },
+	};
+	int rc = parse_address(settings, store, arena, err);
+	settings->traits = traits[settings->kind];
+	return rc;
 }
 
 static int find_default_store(struct esc_arena *arena, const char **ret, struct esc_err *err) {

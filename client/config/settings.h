@@ -15,11 +15,20 @@ enum esc_store_kind {
 	ESC_STORE_SERVICE, /* http(s):// or unix: */
 };
 
+/* What callers need to know of a kind of store. esc_settings_choose_store() alone decides it. */
+struct esc_store_traits {
+	bool has_repo;        /* this process opens the repository and its key; else it connects */
+	bool has_own_logins;  /* its users and its default org are not this host's */
+	bool needs_scheduler; /* rotations run only if a mount starts them */
+	bool has_local_state; /* this host's mounts keep their policy and log apart from it */
+};
+
 /* The paths are absolute. */
 struct esc_settings {
 	const char *folder; /* of the configuration */
 	const char *store, *master_key;
 	enum esc_store_kind kind;
+	struct esc_store_traits traits;
 	const char *state;                  /* the folder for this host's state of remote stores */
 	struct esc_etcd_settings *etcd;     /* NULL if config.yaml has no such section */
 	struct esc_master_settings *master; /* the same */
@@ -27,10 +36,6 @@ struct esc_settings {
 	const char *issuer;                 /* NULL if it is not set */
 	struct esc_provider_setup *providers;
 };
-
-static inline bool esc_settings_are_remote(const struct esc_settings *settings) {
-	return settings->kind == ESC_STORE_SERVICE;
-}
 
 /* `store` is as --store would give it. With NULL, ESCFS_STORE, config.yaml or the default decides.
  */

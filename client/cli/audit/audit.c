@@ -200,9 +200,10 @@ static int verify(struct esc_cli *cli, struct esc_err *err) {
 		return rc;
 	/* An intact log must not pass for an intact store. */
 	struct esc_err cause = { 0 };
-	if (client.store && esc_repo_find_altered(client.repo, &cause) < 0)
+	bool has_repo = client.conn && client.settings.traits.has_repo;
+	if (has_repo && esc_repo_find_altered(client.repo, &cause) < 0)
 		esc_report_warning("%s", cause.msg);
-	if (client.repo && esc_repository_needs_upgrade(client.repo))
+	if (has_repo && esc_repository_needs_upgrade(client.repo))
 		esc_report_warning("%s", ESC_UPGRADE_DUE);
 	ESC_BUF(text);
 	if (json) {

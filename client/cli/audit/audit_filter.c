@@ -57,7 +57,7 @@ static int add_user(struct esc_cli *cli, struct esc_audit_filter *filter, struct
 	int rc = esc_account_find(ESC_USER, name, &uid, err);
 	if (rc == 0)
 		ESC_APPEND(&cli->arena, filter->users, filter->user_count, uid);
-	if (!name.len || !esc_cli_store_is_remote(cli))
+	if (!name.len || !esc_cli_store_has_own_logins(cli))
 		return rc;
 	esc_err_clear(err);
 	uid = esc_unmapped_id(name);

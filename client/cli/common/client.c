@@ -9,15 +9,15 @@ int esc_settings_read(struct esc_cli *cli, struct esc_settings *ret, struct esc_
 	return esc_settings_load(store, &cli->arena, ret, err);
 }
 
-bool esc_cli_store_is_remote(struct esc_cli *cli) {
+bool esc_cli_store_has_own_logins(struct esc_cli *cli) {
 	struct esc_settings settings;
 	return esc_settings_read(cli, &settings, &(struct esc_err){ 0 }) == 0 &&
-	       esc_settings_are_remote(&settings);
+	       settings.traits.has_own_logins;
 }
 
 int esc_client_need_store(struct esc_cli *cli, struct esc_settings *ret, struct esc_err *err) {
 	int rc = esc_settings_read(cli, ret, err);
-	if (rc == 0 && esc_settings_are_remote(ret))
+	if (rc == 0 && !ret->traits.has_repo)
 		return esc_fail(err, -ENOTSUP,
 				"`escfs %s` needs the store itself, but %s is a service; name a "
 				"directory or etcd with --store",

@@ -7,8 +7,8 @@
 #include "core/service/env/save.h"
 
 int esc_settings_read(struct esc_cli *cli, struct esc_settings *ret, struct esc_err *err);
-/* Whether the store is remote. False, too, if the settings cannot be read. */
-bool esc_cli_store_is_remote(struct esc_cli *cli);
+/* The store's `has_own_logins`, before it is opened. False if the settings cannot be read. */
+bool esc_cli_store_has_own_logins(struct esc_cli *cli);
 /* Reads the settings for a command that needs the store itself, and refuses a remote one. */
 int esc_client_need_store(struct esc_cli *cli, struct esc_settings *ret, struct esc_err *err);
 

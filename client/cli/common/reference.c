@@ -47,7 +47,7 @@ static int check_name(struct esc_cli *cli, struct esc_str text, struct esc_err *
 	int rc = read_name(text, "any", &readings, err);
 	if (rc < 0 || read_name(text, esc_user_name(geteuid()).text, &readings, err) == 0)
 		return rc;
-	if (!esc_cli_store_is_remote(cli))
+	if (!esc_cli_store_has_own_logins(cli))
 		return -EINVAL;
 	esc_err_clear(err);
 	return 0;

@@ -5,7 +5,7 @@
 int esc_key_open(struct esc_cli *cli, struct esc_client *client, struct esc_key_state *key_state,
 		 struct esc_err *err) {
 	int rc = esc_settings_read(cli, &client->settings, err);
-	if (rc == 0 && esc_settings_are_remote(&client->settings))
+	if (rc == 0 && !client->settings.traits.has_repo)
 		return esc_fail(
 			err, -EPERM,
 			"the master key is for the owner of the store, and %s is a service; "

@@ -43,7 +43,7 @@ static int begin_serving(void *context, struct esc_err *err) {
 	struct worker *worker = context;
 	if (!esc_cli_switch(worker->cli, &foreground_flag))
 		esc_daemon_detach();
-	if (!worker->client.store) /* a remote store runs its own schedules */
+	if (!worker->client.settings.traits.needs_scheduler)
 		return 0;
 	return esc_scheduler_start(worker->client.service, &worker->scheduler, err);
 }

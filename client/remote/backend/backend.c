@@ -20,10 +20,9 @@ static int find_folder(struct esc_remote *remote, const struct esc_name *name,
 		       struct esc_record *ret, struct esc_err *err) {
 	ESC_ARENA(scratch);
 	struct esc_names inside = { 0 };
-	/* An escfs server may let a user into a folder that they cannot list. */
-	int rc = remote->backend.poll_ttl ? esc_catalog_cache_children(&remote->catalog, name,
-								       &scratch, &inside, err)
-					  : esc_catalog_cache_exists(&remote->catalog, name, err);
+	int rc = remote->watch.hides_names ? esc_catalog_cache_exists(&remote->catalog, name, err)
+					   : esc_catalog_cache_children(&remote->catalog, name,
+									&scratch, &inside, err);
 	*ret = (struct esc_record){ .name = *name,
 				    .exists = rc > 0 || inside.count,
 				    .created = remote->started,
@@ -35,7 +34,7 @@ static int find_folder(struct esc_remote *remote, const struct esc_name *name,
 static int find_environment(struct esc_remote *remote, const struct esc_name *name,
 			    struct esc_arena *arena, struct esc_record *ret, struct esc_err *err) {
 	int rc = esc_catalog_cache_outline(&remote->catalog, name, arena, ret, err);
-	if (rc != 0 || ret->exists || remote->backend.poll_ttl)
+	if (rc != 0 || ret->exists || !remote->watch.hides_names)
 		return rc;
 	rc = esc_catalog_cache_exists(&remote->catalog, name, err);
 	if (rc <= 0)
@@ -188,6 +187,7 @@ int esc_remote_open(const struct esc_remote_options *options, struct esc_backend
 			     .mutex = PTHREAD_MUTEX_INITIALIZER },
 		.watch = { .options = *options,
 			   .poll_ttl = &remote->backend.poll_ttl,
+			   .hides_names = true,
 			   .catalog = &remote->catalog,
 			   .queue = &remote->queue,
 			   .stop = -1,

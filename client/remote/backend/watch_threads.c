@@ -58,6 +58,7 @@ static void set_polling(struct esc_watch_threads *watch, bool polls) {
 	watch->catalog->list_ttl = polls ? ttl : options->ttl;
 	watch->catalog->grace = polls ? ttl + options->offline : 0;
 	*watch->poll_ttl = ttl;
+	watch->hides_names = !polls;
 	watch->position = 0;
 	const struct esc_changes all = { .everything = true };
 	esc_catalog_cache_invalidate(watch->catalog, &all);

@@ -17,6 +17,10 @@ struct esc_watch_threads {
 	_Atomic int64_t *poll_ttl; /* the backend's */
 	struct esc_catalog_cache *catalog;
 	struct esc_change_queue *queue;
+	/* The server may refuse to list or outline a name that exists, so existence takes a request
+	 * of its own. True of escfs, which is assumed until the server proves to have no change
+	 * feed. */
+	atomic_bool hides_names;
 
 	atomic_bool is_stopping;
 	int stop, local_changes; /* descriptors */
@@ -29,7 +33,7 @@ struct esc_watch_threads {
 	struct esc_err reason;
 };
 
-/* Set the first four members and the mutex, and the descriptors to -1. Call
+/* Set the first five members and the mutex, and the descriptors to -1. Call
  * esc_watch_threads_stop() whatever the result. */
 int esc_watch_threads_start(struct esc_watch_threads *watch, struct esc_err *err);
 void esc_watch_threads_stop(struct esc_watch_threads *watch);
