@@ -171,7 +171,7 @@ function, and a row in the file's table, from which help and completion are made
 static int flush(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	struct esc_name name;
-	int rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
+	int rc = esc_reference_open_name(&client, cli, &name, err);
 	return rc < 0 ? rc : ESC_CALL(client.conn, esc_flush_op, &name, NULL, .err = err);
 }
 
@@ -179,8 +179,7 @@ const struct esc_command esc_flush_commands[] = {
 	{ .words = "env flush",
 	  .operands = "REF",
 	  .summary = "Have every mount call an environment's providers afresh",
-	  .run = flush,
-	  .flags = { &esc_flag_env } },
+	  .run = flush },
 	{ 0 },
 };
 ```
@@ -188,7 +187,7 @@ const struct esc_command esc_flush_commands[] = {
 Use existing files where they fit. A new C file also needs a line in the nearest
 *meson.build*, and a new table of commands needs one in _client/cli/main.c_, which names
 each table's manual page. *escfs*(1) has a table of the commands. A new kind of audit event goes in
-_client/cli/audit/audit_filter.c_ and *escfs-security*(7), so that *escfs audit --event*
+_client/cli/audit/audit.c_ and *escfs-security*(7), so that *escfs audit --event*
 accepts it. On Pulumi Cloud an operation is refused unless _client/remote/esc_ maps it to
 the ESC API.
 

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "client/cli/common/cli.h"
 #include "client/cli/common/io.h"
 #include "client/cli/completion/complete.h"
 #include "client/cli/mount/helper.h"
@@ -20,7 +19,7 @@ static int show_version(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_main_commands[] = {
-	{ .words = "version", .operands = "", .summary = "Show the version", .run = show_version },
+	{ .words = "version", .summary = "Show the version", .run = show_version },
 	{ .words = "env open-request",
 	  .refusal =
 		  "approval requests are not supported; the owner of an environment can share it "
@@ -94,6 +93,7 @@ static const struct esc_command *all_commands(struct esc_arena *arena) {
 		for (const struct esc_command *row = files[i].table; row->words; row++, next++) {
 			*next = *row;
 			next->page = files[i].page;
+			next->operands = row->operands ? row->operands : "";
 		}
 	return all;
 }
@@ -156,7 +156,9 @@ static int run(char **args, struct esc_cli *cli, struct esc_err *err) {
 		return rc;
 	if (esc_cli_switch(cli, &esc_flag_verbose))
 		esc_debug_sink = esc_report_log;
-	rc = cli->command->run(cli, err);
+	rc = esc_cli_read_output(cli, err);
+	if (rc == 0)
+		rc = cli->command->run(cli, err);
 	if (rc == -ENOSYS && !err->msg[0])
 		return esc_fail(
 			err, rc,

@@ -3,17 +3,80 @@
 #include <limits.h>
 #include <unistd.h>
 
-#include "client/config/connect.h"
+#include "client/config/credentials.h"
 #include "client/config/master_key.h"
 #include "client/config/store.h"
 #include "client/os/report.h"
 #include "client/remote/backend/backend.h"
-#include "client/remote/backend/null_repo.h"
+#include "client/remote/esc/conn.h"
+#include "client/remote/rpc/conn.h"
+#include "core/api/server_request.h"
 #include "core/repo/backup/backup.h"
 #include "core/repo/items/owners.h"
 #include "core/repo/upgrade.h"
 #include "core/service/audit/audit.h"
 #include "core/service/setup/setup.h"
+
+static int find_token(const struct esc_settings *settings, struct esc_arena *arena,
+		      struct esc_endpoint *endpoint, struct esc_err *err) {
+	int rc = esc_token_from_variable(&endpoint->token, err);
+	if (rc < 0 || endpoint->token.len)
+		return rc;
+	struct esc_login_account account;
+	rc = esc_account_read(settings->folder, endpoint->address, arena, &account, err);
+	endpoint->token = account.tokens.access;
+	endpoint->renewal = esc_renewal_from_files(settings->folder, arena);
+	if (rc < 0 || esc_account_has_token(&account))
+		return rc;
+	return esc_fail(err, -EKEYREJECTED,
+			"there is no access token for %s; run `escfs login %s`, or "
+			"set " ESC_TOKEN_VARIABLE,
+			endpoint->address, endpoint->address);
+}
+
+/* A socket gets a token only if it refuses the user, as it does one in a container. */
+static int fetch_user(struct esc_endpoint *endpoint, struct esc_arena *arena,
+		      struct esc_rest_user *ret, struct esc_err *err) {
+	int rc = esc_rest_user(endpoint, arena, ret, err);
+	if (rc != -EKEYREJECTED || !esc_endpoint_is_socket(endpoint->address) ||
+	    esc_token_from_variable(&endpoint->token, &(struct esc_err){ 0 }) < 0 ||
+	    !endpoint->token.len)
+		return rc;
+	esc_err_clear(err);
+	return esc_rest_user(endpoint, arena, ret, err);
+}
+
+/* Finds the token, and asks the service who that is and whether it is an escfs. The settings and
+ * the arena must outlive the connection. */
+static int connect_to_service(const struct esc_settings *settings, struct esc_arena *arena,
+			      struct esc_conn **ret, struct esc_err *err) {
+	struct esc_endpoint *endpoint = ESC_NEW(arena, struct esc_endpoint, 1);
+	if (!endpoint)
+		return esc_fail_memory(err);
+	*endpoint = (struct esc_endpoint){ .network = &settings->providers->network,
+					   .address = settings->store };
+	struct esc_rest_user user;
+	int rc = esc_endpoint_check(endpoint->address, err);
+	if (rc == 0 && !esc_endpoint_is_socket(endpoint->address))
+		rc = find_token(settings, arena, endpoint, err);
+	if (rc == 0)
+		rc = fetch_user(endpoint, arena, &user, err);
+	if (rc != 0)
+		return rc;
+
+	struct esc_str protocol = esc_http_reply_header(&user.reply, ESC_PROTOCOL_HEADER);
+	endpoint->is_escfs = protocol.len;
+	const char *chosen =
+		esc_credentials_default_org(settings->folder, endpoint->address, arena);
+	const char *org = chosen ? chosen : user.login;
+	if (!chosen && !endpoint->is_escfs)
+		rc = esc_rest_default_org(endpoint, arena, &org, err);
+	if (rc < 0)
+		return rc;
+	*ret = endpoint->is_escfs ? esc_server_conn_new(endpoint, protocol, user.login, org)
+				  : esc_rest_conn_new(endpoint, user.login, org);
+	return *ret ? 0 : esc_fail_memory(err);
+}
 
 /* What to do where there is no store. */
 enum if_missing {
@@ -153,7 +216,7 @@ static int start(struct esc_client *client, struct esc_arena *arena, enum if_mis
 	client->loss_directory = esc_loss_directory(&client->settings, arena);
 	return client->settings.traits.has_repo
 		       ? start_local(client, arena, if_missing, err)
-		       : esc_connect(&client->settings, arena, &client->conn, err);
+		       : connect_to_service(&client->settings, arena, &client->conn, err);
 }
 
 int esc_client_start(struct esc_client *client, struct esc_arena *arena, struct esc_err *err) {

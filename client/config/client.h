@@ -11,9 +11,7 @@
 
 #include "client/config/local_state.h"
 #include "client/os/private_dir.h"
-#include "core/keys/master.h"
 #include "core/service/ops.h"
-#include "core/store/store.h"
 
 struct esc_client {
 	/* Set these before the client is started. All but the settings may be zero. */

@@ -8,7 +8,6 @@
 #include "core/base/debug.h"
 #include "core/base/file.h"
 #include "core/base/limits.h"
-#include "core/lang/edit/edit.h"
 
 #define STORE "store"
 

@@ -1,8 +1,6 @@
 #include "client/config/credentials.h"
 
-#include "client/http/section.h"
 #include "client/os/files.h"
-#include "client/remote/endpoint.h"
 #include "core/base/file.h"
 #include "core/base/limits.h"
 #include "core/lang/value/fields.h"
@@ -91,10 +89,10 @@ static const struct esc_value *entry_of(const struct esc_value *file, const char
 }
 
 static int account_in(const char *path, const char *address, struct esc_arena *arena,
-		      struct esc_account *ret, struct esc_err *err) {
+		      struct esc_login_account *ret, struct esc_err *err) {
 	ESC_ARENA(scratch); /* for the tokens of other services */
 	const struct esc_value *file;
-	*ret = (struct esc_account){ .path = path };
+	*ret = (struct esc_login_account){ .path = path };
 	int rc = read_object(path, &scratch, &file, err);
 	if (rc < 0)
 		return rc;
@@ -111,7 +109,7 @@ static int account_in(const char *path, const char *address, struct esc_arena *a
 }
 
 int esc_account_read(const char *folder, const char *address, struct esc_arena *arena,
-		     struct esc_account *ret, struct esc_err *err) {
+		     struct esc_login_account *ret, struct esc_err *err) {
 	int rc = account_in(own_file(arena, folder), address, arena, ret, err);
 	if (rc < 0 || esc_account_has_token(ret))
 		return rc;
@@ -226,7 +224,7 @@ static const struct esc_value *with_entry(struct esc_arena *arena, const struct 
 	return file;
 }
 
-int esc_account_update(const struct esc_account *account, const char *address,
+int esc_account_update(const struct esc_login_account *account, const char *address,
 		       struct esc_err *err) {
 	ESC_ARENA(arena);
 	const struct esc_value *file;

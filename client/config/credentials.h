@@ -13,22 +13,23 @@ int esc_token_clean(struct esc_str *token, const char *origin, struct esc_err *e
 /* Reads ESC_TOKEN_VARIABLE. The token is empty if that is not set. */
 int esc_token_from_variable(struct esc_str *ret, struct esc_err *err);
 
-struct esc_account {
+struct esc_login_account {
 	struct esc_token_pair tokens; /* both are empty if no file has the address */
 	const char *path;             /* of the file that has them */
 	bool is_pulumis;
 };
 
-static inline bool esc_account_has_token(const struct esc_account *account) {
+static inline bool esc_account_has_token(const struct esc_login_account *account) {
 	return account->tokens.access.len || account->tokens.refresh.len;
 }
 
 /* With no folder, only Pulumi's file is read. Here and below, -ENOKEY says that pulumi has
  * encrypted that file. Its key is in a keyring or a TPM, to keep it from other programs. */
 int esc_account_read(const char *folder, const char *address, struct esc_arena *arena,
-		     struct esc_account *ret, struct esc_err *err);
+		     struct esc_login_account *ret, struct esc_err *err);
 /* Puts refreshed tokens in the file that the account came from. */
-int esc_account_update(const struct esc_account *account, const char *address, struct esc_err *err);
+int esc_account_update(const struct esc_login_account *account, const char *address,
+		       struct esc_err *err);
 
 /* NULL if none was chosen, or if it cannot be read. */
 const char *esc_credentials_default_org(const char *folder, const char *address,

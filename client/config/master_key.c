@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include "client/config/master_key_section.h"
-#include "client/http/section.h"
 #include "client/os/report.h"
 #include "core/keys/keyfile.h"
 #include "core/repo/repo.h"

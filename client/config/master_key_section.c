@@ -1,8 +1,6 @@
 #include "client/config/master_key_section.h"
 
 #include "client/config/config_file.h"
-#include "client/http/section.h"
-#include "core/base/clock.h"
 #include "core/keys/keyfile.h"
 
 #define DEFAULT_LIFETIME (300 * ESC_SECOND)

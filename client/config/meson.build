@@ -1,7 +1,6 @@
 cli_sources += files(
   'client.c',
   'config_file.c',
-  'connect.c',
   'credentials.c',
   'local_state.c',
   'master_key.c',

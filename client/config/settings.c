@@ -7,8 +7,6 @@
 #include "client/config/config_file.h"
 #include "client/config/master_key_section.h"
 #include "client/etcd/etcd.h"
-#include "client/http/section.h"
-#include "core/base/clock.h"
 #include "core/base/debug.h"
 
 struct place {

@@ -7,7 +7,7 @@
 
 /* Returns 1 if only a refresh can give another token. */
 static int take_stored(const char *folder, const char *address, struct esc_arena *arena,
-		       struct esc_account *ret, struct esc_str *token) {
+		       struct esc_login_account *ret, struct esc_str *token) {
 	if (esc_account_read(folder, address, arena, ret, &(struct esc_err){ 0 }) < 0)
 		return 0;
 	if (!ret->tokens.access.len || esc_str_eq(ret->tokens.access, *token))
@@ -16,7 +16,7 @@ static int take_stored(const char *folder, const char *address, struct esc_arena
 	return 0;
 }
 
-static int refresh(struct esc_account *account, const struct esc_endpoint *endpoint,
+static int refresh(struct esc_login_account *account, const struct esc_endpoint *endpoint,
 		   struct esc_arena *arena, struct esc_str *token, struct esc_err *err) {
 	int rc = esc_rest_refresh(endpoint, arena, &account->tokens, err);
 	if (rc == 0)
@@ -35,7 +35,7 @@ static int refresh(struct esc_account *account, const struct esc_endpoint *endpo
 
 static int find(const void *folder, const struct esc_endpoint *endpoint, struct esc_arena *arena,
 		struct esc_str *token, struct esc_err *err) {
-	struct esc_account account;
+	struct esc_login_account account;
 	if (!take_stored(folder, endpoint->address, arena, &account, token))
 		return 0;
 	/* A refresh token may be good for one use, so processes and threads take turns. */

@@ -5,7 +5,6 @@
 
 #include "client/os/process_group.h"
 #include "client/os/relay.h"
-#include "core/base/err.h"
 
 struct esc_child {
 	const char *path;

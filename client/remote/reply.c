@@ -1,6 +1,5 @@
 #include "client/remote/reply.h"
 
-#include "core/base/buf.h"
 #include "core/base/clock.h"
 #include "core/base/utf8.h"
 

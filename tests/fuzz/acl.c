@@ -1,6 +1,6 @@
 /* ACLs, as setfacl spells them and as the kernel hands them over, and modes. */
 #include "fs/cache/acl.h"
-#include "client/cli/access/acl_parse.h"
+#include "client/cli/access/acl.h"
 #include "tests/fuzz/target.h"
 
 static struct esc_policy through_attribute(const struct esc_policy *policy) {

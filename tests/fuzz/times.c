@@ -1,7 +1,7 @@
 /* Times, as a service sends them and as a user types them. */
 #include <time.h>
 
-#include "client/cli/common/parse_time.h"
+#include "client/cli/common/io.h"
 #include "core/base/clock.h"
 #include "tests/fuzz/target.h"
 

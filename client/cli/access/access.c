@@ -1,10 +1,83 @@
-/* escfs env access. */
-#include "client/cli/access/acl_parse.h"
-#include "client/cli/access/acl_show.h"
-#include "client/cli/access/broken_imports.h"
+/* escfs env access: shows or changes access, and warns of the imports that a change breaks. */
+#include "client/cli/access/acl.h"
 #include "client/cli/common/client.h"
-#include "client/cli/common/io.h"
+#include "client/os/report.h"
 #include "core/model/user.h"
+
+/* The grants in force on the environments at or below a name. */
+struct grant_snapshot {
+	struct env_grants *items;
+	size_t count;
+	size_t unlisted; /* environments whose grants the caller may not list */
+};
+
+struct env_grants {
+	const struct esc_name *name;
+	struct esc_grant_list grants;
+};
+
+static int list_grants(const struct esc_client *client, struct env_grants *env,
+		       struct esc_arena *arena, struct esc_err *err) {
+	return ESC_CALL(client->conn, esc_grants_op, env->name, &env->grants, .arena = arena,
+			.err = err);
+}
+
+/* Call this before the change, and warn_of_broken_imports() after it. */
+static int record_grants(const struct esc_client *client, const struct esc_name *name,
+			 struct esc_arena *arena, struct grant_snapshot *ret, struct esc_err *err) {
+	struct esc_env_list all = { .items = (struct esc_name *)name, .count = 1 };
+	int rc = name->level == ESC_ENV ? 0
+					: ESC_CALL(client->conn, esc_list_op, NULL, &all,
+						   .arena = arena, .err = err);
+	*ret = (struct grant_snapshot){ 0 };
+	for (size_t i = 0; rc == 0 && i < all.count; i++) {
+		struct env_grants env = { .name = &all.items[i] };
+		struct esc_name above = esc_name_ancestor(env.name, name->level);
+		if (!esc_name_eq(&above, name))
+			continue;
+		if (list_grants(client, &env, arena, &(struct esc_err){ 0 }) < 0)
+			ret->unlisted++;
+		else if (env.grants.count)
+			ESC_APPEND(arena, ret->items, ret->count, env);
+	}
+	return rc == 0 && arena->exhausted ? esc_fail_memory(err) : rc;
+}
+
+static bool was_in_force(const struct env_grants *before, const struct esc_grant *grant) {
+	for (size_t i = 0; i < before->grants.count; i++)
+		if (esc_id_eq(&before->grants.items[i].grant.importer, &grant->importer))
+			return !before->grants.items[i].is_void;
+	return false;
+}
+
+/* Warns of each grant that has become void. False if the grants cannot be listed. */
+static bool warn_of(const struct esc_client *client, const struct env_grants *before) {
+	ESC_ARENA(arena);
+	struct env_grants now = { .name = before->name };
+	if (list_grants(client, &now, &arena, &(struct esc_err){ 0 }) < 0)
+		return false;
+	for (size_t i = 0; i < now.grants.count; i++) {
+		const char *importer = now.grants.items[i].grant.importer_name.text;
+		if (now.grants.items[i].is_void && was_in_force(before, &now.grants.items[i].grant))
+			esc_report_warning(
+				"%s can no longer import %s, which its owner cannot open now; to "
+				"allow it, run `escfs env access regrant %s %s`",
+				importer, now.name->text, now.name->text, importer);
+	}
+	return true;
+}
+
+static void warn_of_broken_imports(const struct esc_client *client,
+				   const struct grant_snapshot *imports) {
+	size_t unlisted = imports->unlisted;
+	for (size_t i = 0; i < imports->count; i++)
+		unlisted += !warn_of(client, &imports->items[i]);
+	if (unlisted)
+		esc_report_warning(
+			"cannot tell whether this breaks importers of %zu environment(s); their "
+			"owners can see with `escfs env access grants`",
+			unlisted);
+}
 
 static const struct esc_flag_spec modify_flag = {
 	.name = "modify",
@@ -53,7 +126,7 @@ struct change {
 	mode_t mode;
 };
 
-/* A mode sets, clears or keeps each bit. What it makes of no bits and of all tells which. */
+/* A mode sets, clears or keeps each bit. Applying it to 000 and to 777 tells which. */
 static int read_mode(struct change *change, const char *text, struct esc_err *err) {
 	change->args.edit.mode = &change->mode;
 	int rc = esc_mode_apply(text, &change->mode, err);
@@ -86,14 +159,13 @@ static int read_flag(struct change *change, const struct esc_given_flag *given,
 static int apply(const struct esc_client *client, const struct change *change,
 		 struct esc_err *err) {
 	struct esc_arena *arena = change->parser.arena;
-	struct esc_broken_imports imports;
+	struct grant_snapshot imports;
 	int rc = arena->exhausted ? esc_fail_memory(err)
-				  : esc_broken_imports_watch(client, &change->args.name, arena,
-							     &imports, err);
+				  : record_grants(client, &change->args.name, arena, &imports, err);
 	if (rc == 0)
 		rc = ESC_CALL(client->conn, esc_change_access_op, &change->args, NULL, .err = err);
 	if (rc == 0)
-		esc_broken_imports_warn(client, &imports);
+		warn_of_broken_imports(client, &imports);
 	return rc;
 }
 
@@ -110,7 +182,7 @@ static int show_or_change(struct esc_cli *cli, struct esc_err *err) {
 			    .all_default = esc_cli_switch(cli, &default_flag),
 			    .edit = &change.args.acl }
 	};
-	int json = esc_wants_json(cli, err), rc = ESC_MIN(json, 0);
+	int rc = 0;
 	for (size_t i = 0; rc == 0 && i < cli->flag_count; i++)
 		rc = read_flag(&change, &cli->flags[i], err);
 	ESC_CLIENT(client);
@@ -119,7 +191,7 @@ static int show_or_change(struct esc_cli *cli, struct esc_err *err) {
 		rc = esc_reference_open_any(&client, cli, &change.args.name, err);
 	if (rc == 0 && change.is_wanted)
 		rc = apply(&client, &change, err);
-	if (rc != 0 || (change.is_wanted && !json))
+	if (rc != 0 || (change.is_wanted && !cli->json))
 		return rc;
 
 	struct esc_record record;
@@ -127,8 +199,8 @@ static int show_or_change(struct esc_cli *cli, struct esc_err *err) {
 	rc = esc_client_describe(&client, &change.args.name, 0, &cli->arena, &record, err);
 	if (rc != 0)
 		return rc;
-	(json ? esc_acl_write_json : esc_acl_write)(&text, &record,
-						    esc_cli_switch(cli, &numeric_flag));
+	(cli->json ? esc_acl_write_json : esc_acl_write)(&text, &record,
+							 esc_cli_switch(cli, &numeric_flag));
 	return esc_print_buf(&text, err);
 }
 
@@ -139,6 +211,6 @@ const struct esc_command esc_access_commands[] = {
 	  .run = show_or_change,
 	  .flags = { &modify_flag, &remove_flag, &strip_flag, &drop_flag, &default_flag,
 		     &no_mask_flag, &mode_flag, &owner_flag, &group_flag, &numeric_flag,
-		     &esc_flag_output, &esc_flag_env } },
+		     &esc_flag_output } },
 	{ 0 },
 };

@@ -1,4 +1,5 @@
-#include "client/cli/access/acl_parse.h"
+/* The syntax of setfacl and of chmod. */
+#include "client/cli/access/acl.h"
 
 #include <stdlib.h>
 
@@ -44,7 +45,7 @@ static bool take_word(struct esc_str *text, const char *word) {
 	return found;
 }
 
-/* Leaves the rights. An entry with no kind is a user's. */
+/* Reads an entry up to its rights. An entry with no kind is a user's. */
 static int read_subject(struct esc_str *text, struct esc_acl_step *step, struct esc_err *err) {
 	bool is_mask = take_word(text, "mask");
 	if (is_mask || take_word(text, "other")) {

@@ -1,10 +1,10 @@
-#include "client/cli/access/acl_show.h"
+/* A record's owner, group and ACLs, for people and for programs. */
+#include "client/cli/access/acl.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "client/cli/print/account.h"
-#include "core/lang/value/json.h"
+#include "client/cli/print/print.h"
 
 struct line {
 	const char *type;

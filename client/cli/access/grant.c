@@ -1,8 +1,7 @@
 /* escfs env access grants, revoke and regrant. */
 
 #include "client/cli/common/client.h"
-#include "client/cli/common/io.h"
-#include "client/cli/print/stamp.h"
+#include "client/cli/print/print.h"
 
 struct grants {
 	struct esc_name name;
@@ -12,10 +11,10 @@ struct grants {
 
 static int read_grants(struct esc_client *client, struct esc_cli *cli, struct grants *ret,
 		       struct esc_err *err) {
-	int rc = esc_reference_open_name(client, cli, ESC_TO_USE, &ret->name, err);
+	int rc = esc_reference_open_name(client, cli, &ret->name, err);
 	return rc != 0 ? rc
-		       : esc_list_accept(ESC_CALL(client->conn, esc_grants_op, &ret->name,
-						  &ret->list, .arena = &cli->arena, .err = err),
+		       : esc_list_accept(ESC_CLI_CALL(cli, client->conn, esc_grants_op, &ret->name,
+						      &ret->list, err),
 					 &ret->damage, err);
 }
 
@@ -35,12 +34,11 @@ static void write_json(struct esc_buf *buf, const struct grants *grants) {
 static int list(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	struct grants grants = { 0 };
-	int json = esc_wants_json(cli, err);
-	int rc = json < 0 ? json : read_grants(&client, cli, &grants, err);
+	int rc = read_grants(&client, cli, &grants, err);
 	if (rc != 0)
 		return rc;
 	ESC_BUF(text);
-	if (json) {
+	if (cli->json) {
 		write_json(&text, &grants);
 		return esc_list_conclude(esc_print_buf(&text, err), &grants.damage, err);
 	}
@@ -76,24 +74,22 @@ static int read_importer(const char *text, const struct esc_name *imported, stru
 static int revoke_grant(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	struct esc_grant_args args;
-	int rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &args.name, err);
+	int rc = esc_reference_open_name(&client, cli, &args.name, err);
 	if (rc == 0)
 		rc = read_importer(cli->operands[1], &args.name, &args.importer, err);
 	if (rc == 0)
 		rc = ESC_CALL(client.conn, esc_revoke_grant_op, &args, NULL, .err = err);
 	return rc != 0 ? rc
-		       : esc_print(esc_arena_printf(&cli->arena, "%s can no longer import %s.\n",
-						    args.importer.text, args.name.text),
-				   err);
+		       : esc_printf(err, "%s can no longer import %s.\n", args.importer.text,
+				    args.name.text);
 }
 
 static int take_over(const struct esc_client *client, const struct esc_name *name,
 		     const struct esc_name *importer, struct esc_err *err) {
-	ESC_BUF(line);
-	esc_buf_printf(&line, "%s may import %s.\n", importer->text, name->text);
+
 	const struct esc_grant_args args = { .name = *name, .importer = *importer };
 	int rc = ESC_CALL(client->conn, esc_take_over_grant_op, &args, NULL, .err = err);
-	return rc < 0 ? rc : esc_print_buf(&line, err);
+	return rc < 0 ? rc : esc_printf(err, "%s may import %s.\n", importer->text, name->text);
 }
 
 static int regrant(struct esc_cli *cli, struct esc_err *err) {
@@ -117,11 +113,8 @@ static int regrant(struct esc_cli *cli, struct esc_err *err) {
 		rc = take_over(&client, &grants.name, &importers[i], err);
 	if (cli->operand_count == 1)
 		rc = esc_list_conclude(rc, &grants.damage, err);
-	return count || rc != 0
-		       ? rc
-		       : esc_print(esc_arena_printf(&cli->arena, "No grant on %s is void.\n",
-						    grants.name.text),
-				   err);
+	return count || rc != 0 ? rc
+				: esc_printf(err, "No grant on %s is void.\n", grants.name.text);
 }
 
 const struct esc_command esc_grant_commands[] = {
@@ -129,16 +122,14 @@ const struct esc_command esc_grant_commands[] = {
 	  .operands = "REF",
 	  .summary = "List the environments allowed to import one",
 	  .run = list,
-	  .flags = { &esc_flag_output, &esc_flag_utc, &esc_flag_pager, &esc_flag_env } },
+	  .flags = { &esc_flag_output, &esc_flag_utc, &esc_flag_pager } },
 	{ .words = "env access revoke",
 	  .operands = "REF IMPORTER",
 	  .summary = "Stop an environment from importing one",
-	  .run = revoke_grant,
-	  .flags = { &esc_flag_env } },
+	  .run = revoke_grant },
 	{ .words = "env access regrant",
 	  .operands = "REF [IMPORTER...]",
 	  .summary = "Take over grants, by default the void ones",
-	  .run = regrant,
-	  .flags = { &esc_flag_env } },
+	  .run = regrant },
 	{ 0 },
 };

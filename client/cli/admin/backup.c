@@ -12,7 +12,6 @@
 #include "core/repo/backup/backup.h"
 #include "core/repo/backup/frames.h"
 #include "core/service/migrate/store_admin.h"
-#include "core/service/rotation/schedule_note.h"
 
 #define LAST_SOUND ".before-damage"
 

@@ -3,9 +3,7 @@
 #include <unistd.h>
 
 #include "client/cli/common/client.h"
-#include "client/cli/common/io.h"
 #include "client/os/report.h"
-#include "core/lang/value/json.h"
 #include "core/repo/check.h"
 #include "core/repo/items/pin.h"
 #include "core/repo/upgrade.h"
@@ -170,9 +168,6 @@ static int show(const struct outcome *outcome, bool is_json, struct esc_err *err
 }
 
 static int check(struct esc_cli *cli, struct esc_err *err) {
-	int is_json = esc_wants_json(cli, err);
-	if (is_json < 0)
-		return is_json;
 	bool may_repair = esc_cli_switch(cli, &repair_flag);
 	struct outcome outcome = { 0 };
 	int rc = may_repair ? repair_index(cli, err) : 0;
@@ -184,7 +179,7 @@ static int check(struct esc_cli *cli, struct esc_err *err) {
 			rc = find(cli, false, &outcome, err);
 	}
 	if (rc == 0)
-		rc = show(&outcome, is_json, err);
+		rc = show(&outcome, cli->json, err);
 	if (rc != 0 || !outcome.left.count)
 		return rc;
 	return esc_fail(err, -EIO, "the store is damaged; %s",
@@ -194,7 +189,6 @@ static int check(struct esc_cli *cli, struct esc_err *err) {
 
 const struct esc_command esc_check_commands[] = {
 	{ .words = "check",
-	  .operands = "",
 	  .summary = "Find damage in the store",
 	  .run = check,
 	  .flags = { &repair_flag, &esc_flag_output } },

@@ -3,8 +3,6 @@
 #include <stdio.h>
 
 #include "client/cli/common/client.h"
-#include "client/cli/common/io.h"
-#include "core/repo/repo.h"
 #include "core/service/migrate/migrate.h"
 
 static const struct esc_flag_spec dry_run_flag = {

@@ -2,7 +2,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "client/cli/common/cli.h"
 #include "client/cli/common/client.h"
 #include "client/config/master_key.h"
 #include "client/config/store.h"

@@ -1,7 +1,6 @@
 /* escfs upgrade. */
 #include "core/repo/upgrade.h"
 #include "client/cli/common/client.h"
-#include "client/cli/common/io.h"
 #include "client/os/report.h"
 #include "core/repo/items/pin.h"
 
@@ -20,15 +19,10 @@ static int upgrade(struct esc_cli *cli, struct esc_err *err) {
 	struct esc_err failure = { 0 };
 	if (esc_pin_write(esc_repo_of(client.repo), &failure) < 0)
 		esc_report_warning("%s", failure.msg);
-	return esc_print(rc ? ESC_STR("The store now has format 2.\n")
-			    : ESC_STR("The store already has format 2.\n"),
-			 err);
+	return esc_printf(err, "The store %s has format 2.\n", rc ? "now" : "already");
 }
 
 const struct esc_command esc_upgrade_commands[] = {
-	{ .words = "upgrade",
-	  .operands = "",
-	  .summary = "Move the store to the current format",
-	  .run = upgrade },
+	{ .words = "upgrade", .summary = "Move the store to the current format", .run = upgrade },
 	{ 0 },
 };

@@ -1,9 +1,105 @@
-/* escfs apply. */
-#include "client/cli/apply/folder.h"
+/* escfs apply: saves a folder of definitions, each at DIR/PROJECT/ENV.yaml. */
+#include <dirent.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
 #include "client/cli/common/client.h"
-#include "client/cli/common/io.h"
-#include "client/cli/open/revision.h"
+#include "client/cli/open/open.h"
 #include "core/format/diff.h"
+
+struct reader {
+	struct esc_arena *arena;
+	struct esc_apply_args *args;
+	struct esc_buf *warnings;
+	struct esc_err *err;
+};
+
+static int ignore(const struct reader *reader, const char *path, const char *reason) {
+	esc_buf_printf(reader->warnings, "warning: ignoring %s: %s\n", ESC_QUOTE_TEXT(path),
+		       reason);
+	return 0;
+}
+
+static int read_file(const struct reader *reader, const char *path, const char *entry,
+		     struct esc_name name, mode_t mode) {
+	struct esc_apply_args *args = reader->args;
+	const char *dot = strrchr(entry, '.');
+	struct esc_str suffix = esc_str_of(dot ? dot : "");
+	bool is_yaml = esc_str_is_nocase(suffix, ".yaml") || esc_str_is_nocase(suffix, ".yml");
+	if (name.level != ESC_PROJECT || !is_yaml)
+		return ignore(reader, path, "a definition is at PROJECT/ENV.yaml");
+	if (strchr(entry, '@'))
+		return ignore(reader, path, "it stands for a pinned import, which only eval reads");
+	if (!esc_str_is(suffix, ".yaml"))
+		return esc_fail(reader->err, -EINVAL, "%s must end in .yaml; rename it",
+				ESC_QUOTE_TEXT(path));
+	if (!S_ISREG(mode))
+		return esc_fail(reader->err, -EINVAL, "%s is not a regular file",
+				ESC_QUOTE_TEXT(path));
+
+	struct esc_apply_item item = { .name = name, .label = esc_str_of(path) };
+	int rc = esc_name_append(&item.name, (struct esc_str){ entry, strlen(entry) - suffix.len },
+				 reader->err);
+	if (rc < 0)
+		return esc_fail(reader->err, rc, "%s", ESC_QUOTE_TEXT(path));
+	rc = esc_read_definition(path, reader->arena, &item.text, reader->err);
+	if (rc == 0)
+		ESC_APPEND(reader->arena, args->items, args->count, item);
+	return rc;
+}
+
+static int read_directory(const struct reader *reader, const char *path,
+			  const struct esc_name *name);
+
+static int read_entry(const struct reader *reader, const char *dir, const char *entry,
+		      struct esc_name name) {
+	struct esc_arena *arena = reader->arena;
+	const char *slash = dir[strlen(dir) - 1] == '/' ? "" : "/";
+	const char *path = esc_arena_printf(arena, "%s%s%s", dir, slash, entry).ptr;
+	struct stat status;
+	if (arena->exhausted)
+		return esc_fail_memory(reader->err);
+	if (stat(path, &status) < 0)
+		return esc_fail_errno(reader->err, "cannot read %s", ESC_QUOTE_TEXT(path));
+	if (name.level == ESC_PROJECT || !S_ISDIR(status.st_mode))
+		return read_file(reader, path, entry, name, status.st_mode);
+	int rc = esc_name_append(&name, esc_str_of(entry), reader->err);
+	return rc < 0 ? esc_fail(reader->err, rc, "%s", ESC_QUOTE_TEXT(path))
+		      : read_directory(reader, path, &name);
+}
+
+static int read_directory(const struct reader *reader, const char *path,
+			  const struct esc_name *name) {
+	struct dirent **entries;
+	int count = scandir(path, &entries, NULL, alphasort), rc = 0;
+	if (count < 0)
+		return esc_fail_errno(reader->err, "cannot list %s", ESC_QUOTE_TEXT(path));
+	for (int i = 0; i < count; i++) {
+		if (rc == 0 && entries[i]->d_name[0] != '.')
+			rc = read_entry(reader, path, entries[i]->d_name, *name);
+		free(entries[i]);
+	}
+	free((void *)entries);
+	return rc;
+}
+
+/* Appends the folder's definitions to args->items, sorted by name. `warnings` takes a line for each
+ * entry that is ignored, except dot-files. What looks like a definition and cannot be one is an
+ * error. */
+static int read_folder(const char *dir, const struct esc_name *org, struct esc_arena *arena,
+		       struct esc_apply_args *args, struct esc_buf *warnings, struct esc_err *err) {
+	const struct reader reader = {
+		.arena = arena, .args = args, .warnings = warnings, .err = err
+	};
+	int rc = read_directory(&reader, dir, org);
+	if (rc == 0 && arena->exhausted)
+		return esc_fail_memory(err);
+	if (rc == 0 && !args->count)
+		return esc_fail(err, -ENOENT,
+				"%s holds no definition; put each at PROJECT/ENV.yaml",
+				ESC_QUOTE_TEXT(dir));
+	return rc;
+}
 
 static const struct esc_flag_spec dry_run_flag = {
 	.name = "dry-run", .help = "show what would change, and save nothing"
@@ -70,20 +166,18 @@ static int apply(struct esc_cli *cli, struct esc_err *err) {
 		.allow_plaintext = esc_cli_switch(cli, &plaintext_flag),
 		.allow_foreign = esc_cli_switch(cli, &esc_flag_allow_foreign),
 		.replaces_state = esc_cli_switch(cli, &esc_flag_replace_state),
-
 	};
 	struct esc_name org = { 0 };
 	ESC_CLIENT(client);
 	client.may_make = true;
 	int rc = esc_name_append(&org, esc_str_of(cli->operands[1]), err);
 	if (rc == 0)
-		rc = esc_folder_read(cli->operands[0], &org, &cli->arena, &args, &cli->diagnostics,
-				     err);
+		rc = read_folder(cli->operands[0], &org, &cli->arena, &args, &cli->diagnostics,
+				 err);
 	if (rc == 0)
 		rc = esc_client_open(&client, cli, err);
 	if (rc == 0)
-		rc = ESC_CALL(client.conn, esc_apply_op, &args, &result, .arena = &cli->arena,
-			      .diagnostics = &cli->diagnostics, .err = err);
+		rc = ESC_CLI_CALL(cli, client.conn, esc_apply_op, &args, &result, err);
 	return rc != 0 ? rc : report(&client, &args, result.items, err);
 }
 

@@ -2,11 +2,10 @@
 #include <unistd.h>
 
 #include "client/cli/common/io.h"
-#include "client/cli/open/output.h"
+#include "client/cli/open/open.h"
 #include "client/config/settings.h"
 #include "core/base/map.h"
 #include "core/format/redact.h"
-#include "core/model/name.h"
 #include "core/model/user.h"
 #include "core/service/provider/program.h"
 #include "core/service/provider/resolve.h"
@@ -48,7 +47,7 @@ static const char *path_in(const struct folder *folder, const char *project,
 		.ptr;
 }
 
-/* The file that an import is spelled like. A bare name may also be in the default project. */
+/* Finds an import's file. A bare name may also be in the default project. */
 static const char *find_file(const struct folder *folder, struct esc_str spelling) {
 	const char *path = path_in(folder, "", spelling);
 	return esc_str_has(spelling, "/") || access(path, F_OK) == 0
@@ -64,7 +63,8 @@ static int read_import(const struct folder *folder, struct esc_str spelling,
 	if (rc < 0)
 		return rc;
 	const char *path = find_file(folder, spelling);
-	/* `apply --tag` points a tag at the folder's own text. No number can be known to mean that.
+	/* A tag with no file of its own means the unpinned file, where `apply --tag` would point
+	 * it. A revision number never does.
 	 */
 	struct esc_str name, version;
 	if (esc_str_cut(spelling, '@', &name, &version) && !ref.version.number &&

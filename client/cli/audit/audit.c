@@ -1,15 +1,162 @@
 /* escfs audit and audit verify. */
-
+#include <fnmatch.h>
 #include <inttypes.h>
 
-#include "client/cli/audit/audit_filter.h"
 #include "client/cli/common/client.h"
-#include "client/cli/common/io.h"
-#include "client/cli/print/stamp.h"
+#include "client/cli/print/print.h"
 #include "client/os/report.h"
-#include "core/lang/value/json.h"
 #include "core/repo/check.h"
 #include "core/service/audit/loss.h"
+
+struct filter {
+	int64_t since, until;
+	/* An empty list lets everything through. */
+	uid_t *users;
+	size_t user_count;
+	struct words {
+		struct esc_str *items;
+		size_t count;
+	} kinds, outcomes;
+};
+
+static const struct esc_flag_spec user_flag = { .name = "user",
+						.value = "USER",
+						.help = "only these users, between commas",
+						.repeatable = true };
+static const struct esc_flag_spec event_flag = {
+	.name = "event",
+	.value = "EVENT",
+	.help = "only these events, such as open or save",
+	.choices = "open|read|check|create|save|clone|delete|tag|untag|retract|label|settings|"
+		   "access|revoke|"
+		   "regrant|"
+		   "provider|flush|rotate|rotator|schedule|oidc-create|oidc-list|oidc-publish|oidc-"
+		   "rotate|"
+		   "oidc-revoke|login|token-create|token-delete|token-expire|key|backup|restore|"
+		   "migrate|upgrade|repair|" ESC_EVENT_GAP,
+	.repeatable = true
+};
+static const struct esc_flag_spec outcome_flag = { .name = "outcome",
+						   .value = "OUTCOME",
+						   .help = "only ok, denied or error",
+						   .choices = "ok|denied|error",
+						   .repeatable = true };
+static const struct esc_flag_spec since_flag = {
+	.name = "since", .value = "TIME", .help = "from then on: 7d, 1h30m, a date or RFC 3339"
+};
+static const struct esc_flag_spec until_flag = { .name = "until",
+						 .value = "TIME",
+						 .help = "before then" };
+
+/* A misspelt word would match nothing, which reads as "no one did". */
+static int add_word(struct esc_arena *arena, struct words *words, const struct esc_flag_spec *spec,
+		    struct esc_str word, struct esc_err *err) {
+	for (struct esc_str rest = esc_str_of(spec->choices), choice; rest.len;) {
+		esc_str_cut(rest, '|', &choice, &rest);
+		if (esc_str_eq(choice, word)) {
+			ESC_APPEND(arena, words->items, words->count, word);
+			return 0;
+		}
+	}
+	return esc_fail(err, -EINVAL, "unknown %s %s; use %s", spec->name, ESC_QUOTE(word),
+			spec->choices);
+}
+
+/* A service has logins of its own, which may be spelt like this host's. */
+static int add_user(struct esc_cli *cli, struct filter *filter, struct esc_str name,
+		    struct esc_err *err) {
+	uint32_t uid;
+	int rc = esc_account_find(ESC_USER, name, &uid, err);
+	if (rc == 0)
+		ESC_APPEND(&cli->arena, filter->users, filter->user_count, uid);
+	if (!name.len || !esc_cli_store_has_own_logins(cli))
+		return rc;
+	esc_err_clear(err);
+	uid = esc_unmapped_id(name);
+	ESC_APPEND(&cli->arena, filter->users, filter->user_count, uid);
+	return 0;
+}
+
+static int add_item(struct esc_cli *cli, struct filter *filter, const struct esc_flag_spec *spec,
+		    struct esc_str item, struct esc_err *err) {
+	if (spec == &event_flag || spec == &outcome_flag)
+		return add_word(&cli->arena,
+				spec == &event_flag ? &filter->kinds : &filter->outcomes, spec,
+				item, err);
+	return spec == &user_flag ? add_user(cli, filter, item, err) : 0;
+}
+
+static int read_time(const struct esc_cli *cli, const struct esc_flag_spec *spec, int64_t *time,
+		     struct esc_err *err) {
+	const char *text = esc_cli_value(cli, spec, NULL);
+	if (!text || esc_parse_time(text, esc_cli_switch(cli, &esc_flag_utc), time))
+		return 0;
+	return esc_fail(err, -EINVAL,
+			"invalid time %s for --%s; give one such as 7d, 1h30m, 2025-01-31 or "
+			"2025-01-31T09:00:00Z",
+			ESC_QUOTE_TEXT(text), spec->name);
+}
+
+static int read_filter(struct esc_cli *cli, struct filter *ret, struct esc_err *err) {
+	*ret = (struct filter){ .since = INT64_MIN, .until = INT64_MAX };
+	int rc = read_time(cli, &since_flag, &ret->since, err);
+	if (rc == 0)
+		rc = read_time(cli, &until_flag, &ret->until, err);
+	if (rc == 0 && ret->since > ret->until)
+		rc = esc_fail(err, -EINVAL, "--since is later than --until; swap them");
+	for (size_t i = 0; rc == 0 && i < cli->flag_count; i++) {
+		struct esc_str rest = esc_str_of(cli->flags[i].value), item;
+		for (bool more = true; rc == 0 && more;) {
+			more = esc_str_cut(rest, ',', &item, &rest);
+			rc = add_item(cli, ret, cli->flags[i].spec, item, err);
+		}
+	}
+	if (rc < 0)
+		return ESC_USAGE;
+	return cli->arena.exhausted ? esc_fail_memory(err) : 0;
+}
+
+static bool is_listed_or_any(const struct words *words, struct esc_str word) {
+	for (size_t i = 0; i < words->count; i++)
+		if (esc_str_eq(words->items[i], word))
+			return true;
+	return !words->count;
+}
+
+/* Maps Pulumi Cloud's event names, such as `environment-version-tag-update`, to ours. The first row
+ * that matches wins. */
+static struct esc_str normalise_kind(struct esc_str kind) {
+	static const struct {
+		const char *part, *ours;
+	} words[] = {
+		{ "open", "open" },       { "decrypt", "open" },
+		{ "read", "read" },       { "schedule", "schedule" },
+		{ "retract", "retract" }, { "version?tag?delete", "untag" },
+		{ "version?tag", "tag" }, { "tag", "label" },
+		{ "clone", "clone" },     { "rotate", "rotate" },
+		{ "create", "create" },   { "update", "save" },
+		{ "delete", "delete" },
+	};
+	ESC_ARENA(arena);
+	for (size_t i = 0; esc_str_starts_nocase(kind, "environment") && i < ESC_COUNT(words); i++)
+		if (fnmatch(esc_arena_printf(&arena, "*%s*", words[i].part).ptr,
+			    esc_arena_copy(&arena, kind).ptr, FNM_CASEFOLD) == 0)
+			return esc_str_of(words[i].ours);
+	return kind;
+}
+
+static bool filter_passes(const struct filter *filter, const struct esc_event *event) {
+	if (event->time < filter->since || event->time >= filter->until)
+		return false;
+	/* A gap is always shown, since the lost events might have matched. */
+	if (esc_str_is(event->kind, ESC_EVENT_GAP))
+		return true;
+	bool by_user = !filter->user_count;
+	for (size_t i = 0; i < filter->user_count; i++)
+		by_user |= filter->users[i] == event->uid;
+	return by_user && is_listed_or_any(&filter->kinds, normalise_kind(event->kind)) &&
+	       is_listed_or_any(&filter->outcomes, event->outcome);
+}
 
 enum {
 	PRINT_BYTES = 64 * 1024
@@ -22,9 +169,9 @@ static const struct esc_flag_spec local_flag = {
 struct printer {
 	const struct esc_client *client;
 	struct esc_name name;
-	struct esc_audit_filter filter;
+	struct filter filter;
 	bool json;
-	struct esc_json_writer out; /* its buffer takes lines too */
+	struct esc_json_writer out; /* text output uses its buffer too */
 	struct esc_err *err;
 };
 
@@ -79,7 +226,7 @@ static int flush(struct printer *printer) {
 
 static int print_event(void *context, const struct esc_event *event) {
 	struct printer *printer = context;
-	if (!esc_audit_filter_passes(&printer->filter, event))
+	if (!filter_passes(&printer->filter, event))
 		return 0;
 	if (printer->json)
 		out_event(&printer->out, event);
@@ -96,7 +243,7 @@ static int print_local_event(void *context, const struct esc_event *event) {
 		       : 0;
 }
 
-/* A service that keeps its log from this user does not keep this host's from them. */
+/* If the server refuses its log, this host's log is still shown, with a warning. */
 static int ignore_refusal(const struct esc_client *client, int rc, struct esc_err *err) {
 	if (!client->local_state.repo ||
 	    !(rc == -ENOSYS || rc == -EACCES || rc == -EPERM || rc == -ENOENT))
@@ -162,16 +309,15 @@ static int open_logs(struct esc_client *client, struct esc_cli *cli, struct esc_
 static int audit(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	ESC_BUF(text);
-	int json = esc_wants_json(cli, err);
 	struct printer printer = {
-		.client = &client, .json = json, .out = { .buf = &text }, .err = err
+		.client = &client, .json = cli->json, .out = { .buf = &text }, .err = err
 	};
-	int rc = json < 0 ? json : esc_audit_filter_read(cli, &printer.filter, err);
+	int rc = read_filter(cli, &printer.filter, err);
 	if (rc == 0)
 		rc = open_logs(&client, cli, &printer.name, err);
 	if (rc < 0)
 		return rc;
-	return json ? print_log(&printer, err) : esc_page(cli, print_log, &printer, err);
+	return cli->json ? print_log(&printer, err) : esc_page(cli, print_log, &printer, err);
 }
 
 static int count_records(struct esc_client *client, struct esc_cli *cli, uint64_t *ret,
@@ -194,8 +340,7 @@ static int count_records(struct esc_client *client, struct esc_cli *cli, uint64_
 static int verify(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	uint64_t count = 0;
-	int json = esc_wants_json(cli, err);
-	int rc = json < 0 ? json : count_records(&client, cli, &count, err);
+	int rc = count_records(&client, cli, &count, err);
 	if (rc != 0)
 		return rc;
 	/* An intact log must not pass for an intact store. */
@@ -205,16 +350,15 @@ static int verify(struct esc_cli *cli, struct esc_err *err) {
 		esc_report_warning("%s", cause.msg);
 	if (has_repo && esc_repository_needs_upgrade(client.repo))
 		esc_report_warning("%s", ESC_UPGRADE_DUE);
+	if (!cli->json)
+		return esc_printf(err, "The audit log is intact: %" PRIu64 " record%s.\n", count,
+				  count == 1 ? "" : "s");
 	ESC_BUF(text);
-	if (json) {
-		struct esc_json_writer out = { .buf = &text };
-		esc_out_open(&out, NULL, '{');
-		esc_out_number(&out, "records", count);
-		esc_out_close(&out, '}');
-	} else {
-		esc_buf_printf(&text, "The audit log is intact: %" PRIu64 " record%s.\n", count,
-			       count == 1 ? "" : "s");
-	}
+	struct esc_json_writer out = { .buf = &text };
+	esc_out_open(&out, NULL, '{');
+	esc_out_number(&out, "records", count);
+	esc_out_close(&out, '}');
+
 	return esc_print_buf(&text, err);
 }
 
@@ -223,11 +367,9 @@ const struct esc_command esc_audit_commands[] = {
 	  .operands = "[REF|ORG/[PROJECT/]]",
 	  .summary = "Show who opened or changed what",
 	  .run = audit,
-	  .flags = { &esc_flag_user, &esc_flag_event, &esc_flag_outcome, &esc_flag_since,
-		     &esc_flag_until, &esc_flag_utc, &esc_flag_output, &esc_flag_pager, &local_flag,
-		     &esc_flag_env } },
+	  .flags = { &user_flag, &event_flag, &outcome_flag, &since_flag, &until_flag,
+		     &esc_flag_utc, &esc_flag_output, &esc_flag_pager, &local_flag } },
 	{ .words = "audit verify",
-	  .operands = "",
 	  .summary = "Check that no record was changed or removed",
 	  .run = verify,
 	  .flags = { &esc_flag_output, &local_flag } },

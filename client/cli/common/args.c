@@ -42,14 +42,24 @@ bool esc_cli_switch(const struct esc_cli *cli, const struct esc_flag_spec *spec)
 	return strcmp(esc_cli_value(cli, spec, "false"), "true") == 0;
 }
 
+static bool starts_with_reference(const struct esc_command *command) {
+	const char *synopsis = command->operands ? command->operands : "";
+	return esc_str_starts(esc_str_of(synopsis + (synopsis[0] == '[')), "REF");
+}
+
 const struct esc_flag_spec *esc_args_flag(const struct esc_command *command, size_t n) {
-	static const struct esc_flag_spec *const common[] = { &esc_flag_store, &esc_flag_verbose,
-							      &esc_flag_help,  &esc_flag_version,
-							      &esc_flag_draft, NULL };
+	static const struct esc_flag_spec *const common[] = { &esc_flag_env,
+							      &esc_flag_store,
+							      &esc_flag_verbose,
+							      &esc_flag_help,
+							      &esc_flag_version,
+							      &esc_flag_draft,
+							      NULL };
+	bool takes_env = command && starts_with_reference(command);
 	size_t own = 0;
-	while (command && own < ESC_COMMAND_FLAGS_MAX && command->flags[own])
-		own++;
-	return n < own ? command->flags[n] : common[n - own];
+	for (; command && own < ESC_COMMAND_FLAGS_MAX && command->flags[own]; own++)
+		takes_env &= command->flags[own] != &esc_flag_envs;
+	return n < own ? command->flags[n] : common[n - own + !takes_env];
 }
 
 struct esc_arity esc_command_arity(const struct esc_command *command) {

@@ -23,7 +23,7 @@ struct esc_cli;
 /* A row of a table of commands, which ends with { 0 }. main.c lists the tables. */
 struct esc_command {
 	const char *words, *alias;
-	/* The synopsis, which also sets how many are accepted: "REF [PATH]...". */
+	/* The synopsis, which also sets how many are accepted: "REF [PATH]...". May be left out. */
 	const char *operands;
 	const char *summary;
 	int (*run)(struct esc_cli *cli, struct esc_err *err);
@@ -51,6 +51,7 @@ struct esc_cli {
 	bool starts_with_dashes; /* `--` comes before every operand */
 	struct esc_given_flag *flags;
 	size_t flag_count;
+	bool json; /* --output json was given */
 
 	struct esc_arena arena;
 	int status;                 /* to exit with, if the command succeeds */
@@ -73,9 +74,9 @@ bool esc_cli_switch(const struct esc_cli *cli, const struct esc_flag_spec *spec)
 extern const struct esc_flag_spec esc_flag_store, esc_flag_verbose, esc_flag_help, esc_flag_version;
 /* Every command refuses this, with or without a value. */
 extern const struct esc_flag_spec esc_flag_draft;
-/* --env stands for the first operand. */
+/* --env stands for the first operand. Every command whose synopsis starts with REF takes it. */
 extern const struct esc_flag_spec esc_flag_env;
-/* The same, for a command that takes several. The last stands for the first operand. */
+/* Replaces --env in a command that takes several. The last stands for the first operand. */
 extern const struct esc_flag_spec esc_flag_envs;
 /* For the commands that save a definition. */
 extern const struct esc_flag_spec esc_flag_replace_state;

@@ -2,9 +2,15 @@
  * settings live in the command's arena. */
 #pragma once
 
-#include "client/cli/common/cli.h"
+#include "client/cli/common/io.h"
 #include "client/config/client.h"
 #include "core/service/env/save.h"
+
+/* ESC_CALL() for a command: the result lives in its arena, and diagnostics are shown to the user.
+ */
+#define ESC_CLI_CALL(cli, conn, op, args, result, error)                                           \
+	ESC_CALL(conn, op, args, result, .arena = &(cli)->arena,                                   \
+		 .diagnostics = &(cli)->diagnostics, .err = (error))
 
 int esc_settings_read(struct esc_cli *cli, struct esc_settings *ret, struct esc_err *err);
 /* The store's `has_own_logins`, before it is opened. False if the settings cannot be read. */
@@ -29,17 +35,13 @@ int esc_ttl_flags_read(const struct esc_cli *cli, const struct esc_flag_spec *co
 /* A reference is `[[ORG/]PROJECT/]ENV[@VERSION]`. The default org is the connection's, and `A/ENV`
  * may also mean `A/default/ENV`. */
 
-enum esc_intent {
-	ESC_TO_USE,
-	ESC_TO_CREATE
-};
-
-/* Reads the first operand and, only if that is valid, opens the client. */
-int esc_reference_open(struct esc_client *client, struct esc_cli *cli, enum esc_intent intent,
-		       struct esc_ref *ret, struct esc_err *err);
+/* Reads the first operand and, only if that is valid, opens the client. A command that may create
+ * the environment sets client->may_make first. */
+int esc_reference_open(struct esc_client *client, struct esc_cli *cli, struct esc_ref *ret,
+		       struct esc_err *err);
 /* The same, for a command that takes no version. */
-int esc_reference_open_name(struct esc_client *client, struct esc_cli *cli, enum esc_intent intent,
-			    struct esc_name *ret, struct esc_err *err);
+int esc_reference_open_name(struct esc_client *client, struct esc_cli *cli, struct esc_name *ret,
+			    struct esc_err *err);
 /* The same, for a command that needs a version. */
 int esc_reference_open_version(struct esc_client *client, struct esc_cli *cli, struct esc_ref *ret,
 			       struct esc_err *err);

@@ -89,11 +89,8 @@ void esc_help_write(struct esc_buf *buf, const struct esc_command *commands,
 		write_commands(buf, commands, cli);
 	}
 	esc_buf_puts(buf, "\nFlags:\n");
-	for (size_t i = 0; command && i < ESC_COMMAND_FLAGS_MAX && command->flags[i]; i++)
-		write_flag(buf, command->flags[i]);
-	write_flag(buf, &esc_flag_store);
-	write_flag(buf, &esc_flag_verbose);
-	write_flag(buf, &esc_flag_help);
+	for (size_t i = 0; esc_args_flag(command, i) != &esc_flag_version; i++)
+		write_flag(buf, esc_args_flag(command, i));
 	if (command) {
 		esc_buf_printf(buf, "\nSee %s.\n", command->page);
 		return;

@@ -1,4 +1,6 @@
-#include "client/cli/common/input.h"
+/* The paths and values that edits are given, and prompts to the user. Only the main thread may
+ * call. */
+#include "client/cli/common/io.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -8,10 +10,8 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "client/cli/common/io.h"
 #include "core/base/file.h"
 #include "core/base/utf8.h"
-#include "core/model/name.h"
 
 enum {
 	TERMINAL_LINE_MAX = 4096 /* with its line break; the kernel drops the rest */
@@ -128,15 +128,11 @@ bool esc_is_confirmed(const struct esc_cli *cli) {
 	       (skip && (strcmp(skip, "1") == 0 || esc_str_is_nocase(esc_str_of(skip), "true")));
 }
 
-int esc_confirm_removal(struct esc_cli *cli, struct esc_str what, const char *answer,
-			struct esc_err *err) {
-	int rc = esc_print(
-		esc_arena_printf(
-			&cli->arena,
-			"This will permanently remove %.*s!\n"
-			"Please confirm that this is what you'd like to do by typing `%s`: ",
-			(int)what.len, what.ptr, answer),
-		err);
+int esc_confirm_removal(struct esc_str what, const char *answer, struct esc_err *err) {
+	int rc = esc_printf(err,
+			    "This will permanently remove %.*s!\n"
+			    "Please confirm that this is what you'd like to do by typing `%s`: ",
+			    (int)what.len, what.ptr, answer);
 	if (rc < 0)
 		return rc;
 	char line[sizeof(struct esc_name) + sizeof("\r\n")];

@@ -1,5 +1,8 @@
 #include "client/cli/common/io.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "client/os/report.h"
@@ -47,6 +50,19 @@ int esc_print(struct esc_str text, struct esc_err *err) {
 	return rc < 0 ? esc_fail(err, rc, "cannot write to standard output: %s", strerror(-rc)) : 0;
 }
 
+int esc_printf(struct esc_err *err, const char *format, ...) {
+	char *text;
+	va_list args;
+	va_start(args, format);
+	int len = vasprintf(&text, format, args);
+	va_end(args);
+	if (len < 0)
+		return esc_fail_memory(err);
+	int rc = esc_print((struct esc_str){ text, (size_t)len }, err);
+	free(text);
+	return rc;
+}
+
 int esc_print_buf(const struct esc_buf *buf, struct esc_err *err) {
 	return buf->failed ? esc_fail_memory(err) : esc_print(esc_buf_str(buf), err);
 }
@@ -58,10 +74,11 @@ int esc_print_value(const struct esc_format *format, const struct esc_value *val
 	return rc < 0 ? rc : esc_print_buf(&text, err);
 }
 
-int esc_wants_json(const struct esc_cli *cli, struct esc_err *err) {
+int esc_cli_read_output(struct esc_cli *cli, struct esc_err *err) {
 	const char *form = esc_cli_value(cli, &esc_flag_output, "text");
-	if (strcmp(form, "text") != 0 && strcmp(form, "json") != 0)
+	cli->json = strcmp(form, "json") == 0;
+	if (!cli->json && strcmp(form, "text") != 0)
 		return esc_fail(err, ESC_USAGE, "unknown output %s; use text or json",
 				ESC_QUOTE_TEXT(form));
-	return strcmp(form, "json") == 0;
+	return 0;
 }

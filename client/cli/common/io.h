@@ -1,9 +1,13 @@
-/* What commands read and print, on the main thread. Values bypass stdio, whose buffers are never
- * wiped. */
+/* What commands read, ask and print, on the main thread. Values bypass stdio, whose buffers are
+ * never wiped. */
 #pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
 
 #include "client/cli/common/cli.h"
 #include "core/format/format.h"
+#include "core/lang/value/path.h"
 #include "core/service/runtime/damage.h"
 
 extern const struct esc_flag_spec esc_flag_output;
@@ -17,12 +21,14 @@ struct esc_str esc_file_label(const char *path);
 /* From now on, whatever is in that buffer is reported before anything is printed. Takes NULL. */
 void esc_print_after(struct esc_buf *diagnostics);
 int esc_print(struct esc_str text, struct esc_err *err);
+/* For messages only: the text passes through memory that is not wiped. */
+__attribute__((format(printf, 2, 3))) int esc_printf(struct esc_err *err, const char *format, ...);
 int esc_print_buf(const struct esc_buf *buf, struct esc_err *err);
 int esc_print_value(const struct esc_format *format, const struct esc_value *value,
 		    struct esc_err *err);
 
-/* Returns 1 for JSON and 0 for text. */
-int esc_wants_json(const struct esc_cli *cli, struct esc_err *err);
+/* Sets cli->json from --output. main.c calls it before any command runs. */
+int esc_cli_read_output(struct esc_cli *cli, struct esc_err *err);
 
 extern const struct esc_flag_spec esc_flag_pager;
 
@@ -44,3 +50,24 @@ static inline int esc_list_conclude(int rc, const struct esc_err *damage, struct
 		       ? esc_fail(err, -EIO, "the list is incomplete: %s", damage->msg)
 		       : rc;
 }
+
+extern const struct esc_flag_spec esc_flag_allow_empty;
+
+/* Prompts on a terminal, without echo. Otherwise it reads standard input exactly, except that a
+ * single line of text loses its line break. An empty secret is an error. */
+int esc_read_secret(struct esc_arena *arena, struct esc_str *ret, struct esc_err *err);
+/* The same, but the secret may be empty. */
+int esc_read_any_secret(struct esc_arena *arena, struct esc_str *ret, struct esc_err *err);
+/* Waits for a line on standard input. False at its end, or if `signals`, a signalfd, is ready. */
+bool esc_wait_for_enter(int signals);
+
+extern const struct esc_flag_spec esc_flag_yes;
+
+/* Whether --yes or PULUMI_SKIP_CONFIRMATIONS makes asking unnecessary. */
+bool esc_is_confirmed(const struct esc_cli *cli);
+/* -ECANCELED unless the user types the answer. */
+int esc_confirm_removal(struct esc_str what, const char *answer, struct esc_err *err);
+
+/* Reads a duration, as that long ago, or `YYYY-MM-DD[THH:MM[:SS[.F]][Z|+HH:MM]]`, with a space for
+ * the T if one likes. With no zone it is local time, unless `utc`. */
+bool esc_parse_time(const char *text, bool utc, int64_t *ret);

@@ -1,7 +1,5 @@
-#include "client/cli/common/parse_time.h"
-
-#include "core/base/clock.h"
-#include "core/base/macros.h"
+/* A time as a user types it. */
+#include "client/cli/common/io.h"
 
 /* Each of these moves past what it has read. */
 

@@ -62,9 +62,8 @@ static int exists(const struct esc_client *client, const struct esc_name *name,
 }
 
 static int choose(const struct esc_client *client, const struct readings *readings,
-		  enum esc_intent intent, struct esc_str typed, struct esc_name *ret,
-		  struct esc_err *err) {
-	bool creating = intent == ESC_TO_CREATE;
+		  struct esc_str typed, struct esc_name *ret, struct esc_err *err) {
+	bool creating = client->may_make;
 	*ret = readings->usual;
 	int legacy = readings->legacy.level
 			     ? exists(client, &readings->legacy, creating ? ESC_ORG : ESC_ENV, err)
@@ -92,27 +91,25 @@ static bool split_version(const char *text, struct esc_str *ret_name, struct esc
 	return esc_str_cut(esc_str_of(text), strchr(text, '@') ? '@' : ':', ret_name, ret_version);
 }
 
-static int open_readings(struct esc_client *client, struct esc_cli *cli, enum esc_intent intent,
-			 struct readings *readings, struct esc_version *ret_version,
-			 struct esc_err *err) {
+static int open_readings(struct esc_client *client, struct esc_cli *cli, struct readings *readings,
+			 struct esc_version *ret_version, struct esc_err *err) {
 	struct esc_str name, version;
 	split_version(cli->operands[0], &name, &version);
 	int rc = check_name(cli, name, err);
 	if (rc == 0)
 		rc = esc_version_parse(version, ret_version, err);
-	client->may_make = intent == ESC_TO_CREATE;
 	if (rc == 0)
 		rc = esc_client_open(client, cli, err);
 	return rc != 0 ? rc : read_name(name, client->conn->default_org, readings, err);
 }
 
-int esc_reference_open(struct esc_client *client, struct esc_cli *cli, enum esc_intent intent,
-		       struct esc_ref *ret, struct esc_err *err) {
+int esc_reference_open(struct esc_client *client, struct esc_cli *cli, struct esc_ref *ret,
+		       struct esc_err *err) {
 	struct esc_str name, version;
 	struct readings readings;
 	split_version(cli->operands[0], &name, &version);
-	int rc = open_readings(client, cli, intent, &readings, &ret->version, err);
-	return rc != 0 ? rc : choose(client, &readings, intent, name, &ret->name, err);
+	int rc = open_readings(client, cli, &readings, &ret->version, err);
+	return rc != 0 ? rc : choose(client, &readings, name, &ret->name, err);
 }
 
 static int refuse_version(const struct esc_cli *cli, struct esc_err *err) {
@@ -130,19 +127,18 @@ int esc_reference_open_unresolved(struct esc_client *client, struct esc_cli *cli
 	struct readings readings = { 0 };
 	int rc = refuse_version(cli, err);
 	if (rc == 0)
-		rc = open_readings(client, cli, ESC_TO_USE, &readings, &(struct esc_version){ 0 },
-				   err);
+		rc = open_readings(client, cli, &readings, &(struct esc_version){ 0 }, err);
 	*ret = readings.usual;
 	*ret_other = readings.legacy;
 	return rc;
 }
 
-int esc_reference_open_name(struct esc_client *client, struct esc_cli *cli, enum esc_intent intent,
-			    struct esc_name *ret, struct esc_err *err) {
+int esc_reference_open_name(struct esc_client *client, struct esc_cli *cli, struct esc_name *ret,
+			    struct esc_err *err) {
 	struct esc_ref ref;
 	int rc = refuse_version(cli, err);
 	if (rc == 0)
-		rc = esc_reference_open(client, cli, intent, &ref, err);
+		rc = esc_reference_open(client, cli, &ref, err);
 	if (rc == 0)
 		*ret = ref.name;
 	return rc;
@@ -154,14 +150,14 @@ int esc_reference_open_version(struct esc_client *client, struct esc_cli *cli, s
 	if (!split_version(cli->operands[0], &name, &version) || !version.len)
 		return esc_fail(err, ESC_USAGE,
 				"please specify a version, as in REF@3 or REF@stable");
-	return esc_reference_open(client, cli, ESC_TO_USE, ret, err);
+	return esc_reference_open(client, cli, ret, err);
 }
 
 int esc_reference_open_any(struct esc_client *client, struct esc_cli *cli, struct esc_name *ret,
 			   struct esc_err *err) {
 	struct esc_str text = esc_str_of(cli->operands[0]);
 	if (!text.len || text.ptr[text.len - 1] != '/')
-		return esc_reference_open_name(client, cli, ESC_TO_USE, ret, err);
+		return esc_reference_open_name(client, cli, ret, err);
 	*ret = (struct esc_name){ 0 };
 	int rc = esc_name_extend(ret, esc_str_slice(text, 0, text.len - 1), err);
 	return rc < 0 ? rc : esc_client_open(client, cli, err);
@@ -175,5 +171,5 @@ int esc_reference_read(const struct esc_client *client, const char *text,
 	int rc = text[0] == '@' ? 0 : read_name(name, client->conn->default_org, &readings, err);
 	if (rc == 0)
 		rc = esc_version_parse(version, &ret->version, err);
-	return rc < 0 ? rc : choose(client, &readings, ESC_TO_USE, name, &ret->name, err);
+	return rc < 0 ? rc : choose(client, &readings, name, &ret->name, err);
 }

@@ -1,4 +1,5 @@
-#include "client/cli/completion/candidates.h"
+/* What the word under the cursor could become. A failure only means fewer candidates. */
+#include "client/cli/completion/complete.h"
 
 #include <grp.h>
 #include <pwd.h>

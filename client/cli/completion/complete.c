@@ -1,8 +1,6 @@
 #include "client/cli/completion/complete.h"
 
-#include "client/cli/common/cli.h"
 #include "client/cli/common/io.h"
-#include "client/cli/completion/candidates.h"
 #include "client/cli/completion/scripts.h"
 
 /* Ends the unfinished word, so that it names no command and the parser shows what it is. */
@@ -104,7 +102,7 @@ int esc_complete(const struct esc_command *commands, char **words, struct esc_cl
 	    cli->arena.exhausted)
 		return esc_fail_memory(err);
 	gather(&candidates, commands, marked);
-	int rc = esc_print(esc_arena_printf(&cli->arena, "%s\n", candidates.kind), err);
+	int rc = esc_printf(err, "%s\n", candidates.kind);
 	return rc < 0 ? rc : esc_print_buf(&candidates.lines, err);
 }
 

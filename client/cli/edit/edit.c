@@ -13,8 +13,7 @@ int esc_edit_add_step(struct esc_cli *cli, struct esc_edit_args *args, struct es
 
 int esc_edit_run(const struct esc_client *client, struct esc_cli *cli, struct esc_edit_args *args,
 		 struct esc_edit_result *result, struct esc_err *err) {
-	int rc = ESC_CALL(client->conn, esc_edit_op, args, result, .arena = &cli->arena,
-			  .diagnostics = &cli->diagnostics, .err = err);
+	int rc = ESC_CLI_CALL(cli, client->conn, esc_edit_op, args, result, err);
 	if (rc != 0 || !result->is_ambiguous)
 		return rc;
 	struct esc_ref chosen;

@@ -1,4 +1,5 @@
-#include "client/cli/edit/editor.h"
+/* The user's text editor. */
+#include "client/cli/edit/edit.h"
 
 #include <limits.h>
 #include <signal.h>
@@ -30,7 +31,7 @@ static bool is_program(const struct esc_editor_command *editor, const char *name
 	return editor->count == 1 && strcmp(basename(editor->words[0]), name) == 0;
 }
 
-/* Also under another name, such as `vi` or `editor`. */
+/* Recognises vim under another name too, such as `vi` or `editor`. */
 static bool is_vim(struct esc_arena *arena, const char *program) {
 	const char *path;
 	char real[PATH_MAX];
@@ -53,7 +54,8 @@ int esc_editor_choose(struct esc_arena *arena, const char *given, struct esc_edi
 			return esc_fail(err, -EINVAL,
 					"the editor's command has a quote that is not closed");
 		add_word(arena, ret, esc_buf_to_arena(&word, arena).ptr);
-		/* Or they copy what was deleted or searched for to files in the home directory. */
+		/* Otherwise vim copies what was deleted or searched for to files in the home
+		 * directory. */
 		if (ret->count == 1 && is_vim(arena, ret->words[0])) {
 			add_word(arena, ret, "-i");
 			add_word(arena, ret, "NONE");
@@ -62,7 +64,7 @@ int esc_editor_choose(struct esc_arena *arena, const char *given, struct esc_edi
 			add_word(arena, ret, "-n");
 		}
 	}
-	if (is_program(ret, "code")) /* or it returns at once */
+	if (is_program(ret, "code")) /* without -w, it returns at once */
 		add_word(arena, ret, "-w");
 	add_word(arena, ret, NULL);
 	add_word(arena, ret, NULL);
@@ -70,7 +72,7 @@ int esc_editor_choose(struct esc_arena *arena, const char *given, struct esc_edi
 	return arena->exhausted ? esc_fail_memory(err) : 0;
 }
 
-static sigset_t held_signals(void) {
+static sigset_t blocked_signals(void) {
 	sigset_t set;
 	sigemptyset(&set);
 	sigaddset(&set, SIGHUP);
@@ -80,8 +82,8 @@ static sigset_t held_signals(void) {
 	return set;
 }
 
-int esc_editor_hold_signals(struct esc_err *err) {
-	sigset_t set = held_signals();
+int esc_editor_block_signals(struct esc_err *err) {
+	sigset_t set = blocked_signals();
 	int fd = signalfd(-1, &set, SFD_CLOEXEC);
 	if (fd < 0)
 		return esc_fail_errno(err, "cannot watch for signals");
@@ -113,11 +115,11 @@ int esc_editor_run(const struct esc_editor_command *editor, const char *path, st
 	if (rc < 0)
 		return esc_fail(err, rc, "cannot run the editor %s: %s; choose one with --editor",
 				ESC_QUOTE_TEXT(editor->words[0]), strerror(-rc));
-	sigset_t set = held_signals();
+	sigset_t set = blocked_signals();
 	sigaddset(&set, SIGCHLD);
 	bool interrupted = false;
 	while ((ended = waitpid(pid, &status, WNOHANG)) == 0) {
-		/* The keyboard's signals reach the editor too, and are its to interpret. */
+		/* The keyboard's signals reach the editor too, which decides what they mean. */
 		int number = sigwaitinfo(&set, NULL);
 		if (number == SIGHUP || number == SIGTERM) {
 			interrupted = true;

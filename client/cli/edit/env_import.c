@@ -1,13 +1,8 @@
 /* escfs env import. */
-#include <unistd.h>
 
-#include "client/cli/common/client.h"
-#include "client/cli/common/input.h"
-#include "client/cli/common/io.h"
 #include "client/cli/edit/edit.h"
 #include "client/os/report.h"
 #include "core/base/file.h"
-#include "core/lang/parse/document.h"
 
 static const struct esc_flag_spec format_flag = {
 	.name = "format",
@@ -40,7 +35,7 @@ static const struct esc_flag_spec dry_run_flag = {
 	.name = "dry-run", .help = "print the definition with its secrets hidden, and save nothing"
 };
 
-/* The store reads the file again, so this finds its format and shows its warnings. */
+/* Parses the file here only to find its format and show its warnings; the edit parses it again. */
 static int read_data(struct esc_cli *cli, struct esc_data *ret, struct esc_str *ret_bytes,
 		     struct esc_err *err) {
 	const char *path = cli->operands[1], *format = esc_cli_value(cli, &format_flag, NULL);
@@ -139,21 +134,20 @@ static int import(struct esc_cli *cli, struct esc_err *err) {
 	struct esc_edit_result result = { 0 };
 	struct esc_data data;
 	ESC_CLIENT(client);
+	client.may_make = true;
 	bool is_dry_run = esc_cli_switch(cli, &dry_run_flag);
 	int rc = read_data(cli, &data, &step.text, err);
 	if (rc == 0)
 		rc = read_options(cli, &data, &step, err);
 	if (rc == 0)
-		rc = esc_reference_open_name(&client, cli, ESC_TO_CREATE, &args.name, err);
+		rc = esc_reference_open_name(&client, cli, &args.name, err);
 	if (rc == 0)
 		rc = is_dry_run ? preview(&client, cli, &args, &result, err)
 				: esc_edit_run(&client, cli, &args, &result, err);
 	if (rc == 0 && !is_dry_run)
-		rc = esc_print(esc_arena_printf(&cli->arena, "Imported %zu value%s into %s%s.\n",
-						data.root->count, data.root->count == 1 ? "" : "s",
-						result.was_created ? "the new environment " : "",
-						args.name.text),
-			       err);
+		rc = esc_printf(err, "Imported %zu value%s into %s%s.\n", data.root->count,
+				data.root->count == 1 ? "" : "s",
+				result.was_created ? "the new environment " : "", args.name.text);
 	if (rc == 0)
 		report(&result);
 	return rc;
@@ -165,7 +159,7 @@ const struct esc_command esc_import_commands[] = {
 	  .summary = "Load values from a .env, JSON or YAML file",
 	  .run = import,
 	  .flags = { &format_flag, &path_flag, &plaintext_flag, &secret_keys_flag, &plain_keys_flag,
-		     &no_expand_flag, &esc_flag_allow_empty, &esc_flag_allow_foreign, &dry_run_flag,
-		     &esc_flag_env } },
+		     &no_expand_flag, &esc_flag_allow_empty, &esc_flag_allow_foreign,
+		     &dry_run_flag } },
 	{ 0 },
 };

@@ -1,28 +1,22 @@
 /* escfs env rm. */
 
-#include "client/cli/common/input.h"
-#include "client/cli/common/io.h"
 #include "client/cli/edit/edit.h"
 
 static int remove_env(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	struct esc_name name;
 	bool exists = false;
-	int rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
+	int rc = esc_reference_open_name(&client, cli, &name, err);
 	/* For a name that does not exist, the deletion gives the error. */
 	if (rc == 0 && !esc_is_confirmed(cli))
 		rc = ESC_CALL(client.conn, esc_exists_op, &name, &exists, .err = err);
 	if (rc == 0 && exists)
 		rc = esc_confirm_removal(
-			cli, esc_arena_printf(&cli->arena, "the \"%s\" environment", name.text),
+			esc_arena_printf(&cli->arena, "the \"%s\" environment", name.text),
 			name.text, err);
 	if (rc == 0)
 		rc = ESC_CALL(client.conn, esc_remove_op, &name, NULL, .err = err);
-	return rc < 0 ? rc
-		      : esc_print(esc_arena_printf(&cli->arena,
-						   "Environment \"%s\" has been removed!\n",
-						   name.text),
-				  err);
+	return rc < 0 ? rc : esc_printf(err, "Environment \"%s\" has been removed!\n", name.text);
 }
 
 static int remove_values(struct esc_cli *cli, struct esc_err *err) {
@@ -57,6 +51,6 @@ const struct esc_command esc_rm_commands[] = {
 	  .operands = "REF [PATH]...",
 	  .summary = "Remove values or, with no path, the whole environment",
 	  .run = run,
-	  .flags = { &esc_flag_yes, &esc_flag_replace_state, &esc_flag_env } },
+	  .flags = { &esc_flag_yes, &esc_flag_replace_state } },
 	{ 0 },
 };

@@ -1,11 +1,7 @@
 /* escfs env set and env encrypt. */
 #include <unistd.h>
 
-#include "client/cli/common/client.h"
-#include "client/cli/common/input.h"
-#include "client/cli/common/io.h"
 #include "client/cli/edit/edit.h"
-#include "client/os/report.h"
 #include "core/lang/parse/parse.h"
 #include "core/lang/parse/secret_detect.h"
 
@@ -80,7 +76,7 @@ static int add_operands(struct esc_cli *cli, struct esc_edit_args *args, struct 
 	int rc = 0;
 	for (size_t i = 1; rc == 0 && i < cli->operand_count; i += 2) {
 		struct esc_str path = esc_str_of(cli->operands[i]);
-		/* Or the value, which may be a secret, would be stored as a key. */
+		/* Otherwise the value, which may be a secret, would be stored as a key. */
 		if (esc_find_unquoted(path, '=') < path.len)
 			return esc_fail(err, ESC_USAGE,
 					"write PATH VALUE, with a space and no =; a key that holds "
@@ -146,7 +142,7 @@ static int set(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0)
 		rc = add_secret_files(cli, &args, err);
 	if (rc == 0 && reads_value && isatty(STDIN_FILENO))
-		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &args.name, err);
+		rc = esc_reference_open_name(&client, cli, &args.name, err);
 	else if (rc == 0)
 		rc = esc_reference_open_unresolved(&client, cli, &args.name, &args.unless_exists,
 						   err);
@@ -166,22 +162,18 @@ static int encrypt_value(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	struct esc_encrypt_args args = { 0 };
 	struct esc_str sealed;
-	int rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &args.name, err);
+	int rc = esc_reference_open_name(&client, cli, &args.name, err);
 	if (rc == 0)
 		rc = read_value(&client, cli, &args.name, &args.plaintext, err);
 	if (rc == 0 && !esc_cli_switch(cli, &esc_flag_allow_empty))
 		rc = esc_refuse_empty_secret(args.plaintext, err);
 	if (rc == 0)
-		rc = ESC_CALL(client.conn, esc_encrypt_op, &args, &sealed, .arena = &cli->arena,
-			      .err = err);
+		rc = ESC_CLI_CALL(cli, client.conn, esc_encrypt_op, &args, &sealed, err);
 	if (rc != 0)
 		return rc;
 	/* In braces, so that it can be pasted after any key, at any indentation. */
-	ESC_BUF(snippet);
-	esc_buf_puts(&snippet, "{" ESC_SECRET_KEY ": {" ESC_CIPHERTEXT_KEY ": ");
-	esc_buf_add(&snippet, sealed);
-	esc_buf_puts(&snippet, "}}\n");
-	return esc_print_buf(&snippet, err);
+	return esc_printf(err, "{" ESC_SECRET_KEY ": {" ESC_CIPHERTEXT_KEY ": %.*s}}\n",
+			  (int)sealed.len, sealed.ptr);
 }
 
 const struct esc_command esc_set_commands[] = {
@@ -191,7 +183,7 @@ const struct esc_command esc_set_commands[] = {
 	  .run = set,
 	  .flags = { &secret_flag, &secret_file_flag, &plaintext_flag, &string_flag, &file_flag,
 		     &yaml_flag, &esc_flag_allow_empty, &esc_flag_allow_foreign,
-		     &esc_flag_replace_state, &esc_flag_env } },
+		     &esc_flag_replace_state } },
 	{ 0 },
 };
 
@@ -200,6 +192,6 @@ const struct esc_command esc_encrypt_commands[] = {
 	  .operands = "REF",
 	  .summary = "Encrypt a secret, to paste into a definition",
 	  .run = encrypt_value,
-	  .flags = { &file_flag, &esc_flag_allow_empty, &esc_flag_env } },
+	  .flags = { &file_flag, &esc_flag_allow_empty } },
 	{ 0 },
 };

@@ -1,6 +1,5 @@
 /* escfs env clone. */
 #include "client/cli/common/client.h"
-#include "client/cli/common/io.h"
 
 static const struct esc_flag_spec history_flag = { .name = "preserve-history",
 						   .help = "copy every revision" };
@@ -11,7 +10,7 @@ static const struct esc_flag_spec labels_flag = { .name = "preserve-env-tags",
 static const struct esc_flag_spec access_flag = { .name = "preserve-access",
 						  .help = "copy the group, the mode and the ACL" };
 
-/* The parts that the text leaves out in front are the original's. */
+/* The target's org and project, if left out, are those of the source. */
 static int read_target(const char *text, const struct esc_name *from, struct esc_name *ret,
 		       struct esc_err *err) {
 	if (strpbrk(text, "@:"))
@@ -30,19 +29,15 @@ static int clone_env(struct esc_cli *cli, struct esc_err *err) {
 		.tags = esc_cli_switch(cli, &tags_flag),
 		.labels = esc_cli_switch(cli, &labels_flag),
 		.access = esc_cli_switch(cli, &access_flag),
-
 	};
-	int rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &args.from, err);
+	int rc = esc_reference_open_name(&client, cli, &args.from, err);
 	if (rc == 0)
 		rc = read_target(cli->operands[1], &args.from, &args.to, err);
 	if (rc == 0)
-		rc = ESC_CALL(client.conn, esc_clone_op, &args, NULL,
-			      .diagnostics = &cli->diagnostics, .err = err);
-	if (rc < 0)
-		return rc;
-	struct esc_str line = esc_arena_printf(&cli->arena, "Environment %s cloned into %s.\n",
-					       args.from.text, args.to.text);
-	return esc_print(line, err);
+		rc = ESC_CLI_CALL(cli, client.conn, esc_clone_op, &args, NULL, err);
+	return rc < 0 ? rc
+		      : esc_printf(err, "Environment %s cloned into %s.\n", args.from.text,
+				   args.to.text);
 }
 
 const struct esc_command esc_clone_commands[] = {
@@ -50,6 +45,6 @@ const struct esc_command esc_clone_commands[] = {
 	  .operands = "REF [PROJECT/]NAME",
 	  .summary = "Copy an environment within its org",
 	  .run = clone_env,
-	  .flags = { &history_flag, &tags_flag, &labels_flag, &access_flag, &esc_flag_env } },
+	  .flags = { &history_flag, &tags_flag, &labels_flag, &access_flag } },
 	{ 0 },
 };

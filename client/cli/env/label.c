@@ -3,8 +3,7 @@
 #include <strings.h>
 
 #include "client/cli/common/client.h"
-#include "client/cli/common/io.h"
-#include "client/cli/print/stamp.h"
+#include "client/cli/print/print.h"
 
 static void write_label(struct esc_buf *buf, const struct esc_cli *cli,
 			const struct esc_label *label) {
@@ -22,11 +21,11 @@ static void out_label(struct esc_json_writer *out, const struct esc_label *label
 }
 
 /* Makes the edit, if there is one, and reads the record. */
-static int consult(struct esc_cli *cli, struct esc_label_args *edit, struct esc_record *ret,
-		   struct esc_err *err) {
+static int edit_and_read(struct esc_cli *cli, struct esc_label_args *edit, struct esc_record *ret,
+			 struct esc_err *err) {
 	ESC_CLIENT(client);
 	struct esc_name name;
-	int rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
+	int rc = esc_reference_open_name(&client, cli, &name, err);
 	if (rc == 0 && edit) {
 		edit->name = name;
 		rc = ESC_CALL(client.conn, esc_label_op, edit, NULL, .err = err);
@@ -40,14 +39,13 @@ static int show(struct esc_cli *cli, struct esc_label_args *edit, const char *na
 		struct esc_err *err) {
 	struct esc_record record;
 	struct esc_label *label;
-	int json = esc_wants_json(cli, err);
-	int rc = json < 0 ? json : consult(cli, edit, &record, err);
+	int rc = edit_and_read(cli, edit, &record, err);
 	if (rc == 0)
 		rc = esc_label_find(&record, name, &label, err);
 	if (rc != 0)
 		return rc;
 	ESC_BUF(text);
-	if (json)
+	if (cli->json)
 		out_label(&(struct esc_json_writer){ .buf = &text }, label);
 	else
 		write_label(&text, cli, label);
@@ -71,15 +69,12 @@ static int move(struct esc_cli *cli, struct esc_err *err) {
 static int remove_label(struct esc_cli *cli, struct esc_err *err) {
 	struct esc_label_args edit = { .from = cli->operands[1] };
 	struct esc_record record;
-	int rc = consult(cli, &edit, &record, err);
+	int rc = edit_and_read(cli, &edit, &record, err);
 	return rc < 0 ? rc
-		      : esc_print(esc_arena_printf(&cli->arena,
-						   "Successfully deleted environment tag: %s\n",
-						   edit.from),
-				  err);
+		      : esc_printf(err, "Successfully deleted environment tag: %s\n", edit.from);
 }
 
-static int ignoring_case(const void *left, const void *right) {
+static int compare_nocase(const void *left, const void *right) {
 	struct esc_str a = ((const struct esc_label *)left)->name,
 		       b = ((const struct esc_label *)right)->name;
 	int order = strncasecmp(a.ptr, b.ptr, ESC_MIN(a.len, b.len));
@@ -89,15 +84,14 @@ static int ignoring_case(const void *left, const void *right) {
 
 static int list(struct esc_cli *cli, struct esc_err *err) {
 	struct esc_record record;
-	int json = esc_wants_json(cli, err);
-	int rc = json < 0 ? json : consult(cli, NULL, &record, err);
+	int rc = edit_and_read(cli, NULL, &record, err);
 	if (rc != 0)
 		return rc;
 	if (record.label_count)
-		qsort(record.labels, record.label_count, sizeof(*record.labels), ignoring_case);
+		qsort(record.labels, record.label_count, sizeof(*record.labels), compare_nocase);
 
 	ESC_BUF(text);
-	if (json) {
+	if (cli->json) {
 		struct esc_json_writer out = { .buf = &text };
 		esc_out_open_list(&out, "tags");
 		for (size_t i = 0; i < record.label_count; i++)
@@ -115,26 +109,25 @@ const struct esc_command esc_label_commands[] = {
 	  .operands = "REF NAME VALUE",
 	  .summary = "Set a tag on a whole environment",
 	  .run = set,
-	  .flags = { &esc_flag_utc, &esc_flag_env } },
+	  .flags = { &esc_flag_utc } },
 	{ .words = "env tag get",
 	  .operands = "REF NAME",
 	  .summary = "Show an environment tag",
 	  .run = get,
-	  .flags = { &esc_flag_output, &esc_flag_utc, &esc_flag_env } },
+	  .flags = { &esc_flag_output, &esc_flag_utc } },
 	{ .words = "env tag ls",
 	  .operands = "REF",
 	  .summary = "List environment tags",
 	  .run = list,
-	  .flags = { &esc_flag_output, &esc_flag_utc, &esc_flag_pager, &esc_flag_env } },
+	  .flags = { &esc_flag_output, &esc_flag_utc, &esc_flag_pager } },
 	{ .words = "env tag mv",
 	  .operands = "REF NAME NEW",
 	  .summary = "Rename an environment tag",
 	  .run = move,
-	  .flags = { &esc_flag_utc, &esc_flag_env } },
+	  .flags = { &esc_flag_utc } },
 	{ .words = "env tag rm",
 	  .operands = "REF NAME",
 	  .summary = "Remove an environment tag",
-	  .run = remove_label,
-	  .flags = { &esc_flag_env } },
+	  .run = remove_label },
 	{ 0 },
 };

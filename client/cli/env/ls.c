@@ -1,8 +1,6 @@
 /* escfs env ls. */
 #include "client/cli/common/client.h"
-#include "client/cli/common/io.h"
 #include "client/os/report.h"
-#include "core/lang/value/json.h"
 #include "core/model/user.h"
 
 static const struct esc_flag_spec org_flag = {
@@ -14,8 +12,8 @@ static const struct esc_flag_spec project_flag = {
 
 struct list {
 	const struct esc_cli *cli;
-	bool json;
-	struct esc_json_writer out; /* its buffer takes lines too */
+
+	struct esc_json_writer out; /* text output uses its buffer too */
 	size_t count;
 };
 
@@ -29,7 +27,7 @@ static void add(struct list *list, const struct esc_name *name, enum esc_level f
 	    !has_part(name, ESC_PROJECT, esc_cli_value(list->cli, &project_flag, NULL)))
 		return;
 	list->count++;
-	if (list->json)
+	if (list->cli->json)
 		esc_out_text(&list->out, NULL, esc_name_from(name, from));
 	else
 		esc_buf_printf(list->out.buf, "%s\n", esc_name_from(name, from));
@@ -37,16 +35,16 @@ static void add(struct list *list, const struct esc_name *name, enum esc_level f
 
 static int print(struct list *list, const struct esc_name *names, size_t count, const char *login,
 		 struct esc_err *err) {
-	if (list->json)
+	if (list->cli->json)
 		esc_out_open_list(&list->out, "environments");
-	/* The user's own come first, and without the org. */
+	/* The user's own environments come first, and without the org. */
 	for (size_t i = 0; i < count; i++)
 		if (has_part(&names[i], ESC_ORG, login))
 			add(list, &names[i], ESC_PROJECT);
 	for (size_t i = 0; i < count; i++)
 		if (!has_part(&names[i], ESC_ORG, login))
 			add(list, &names[i], ESC_ORG);
-	if (list->json)
+	if (list->cli->json)
 		esc_out_close_list(&list->out);
 	return esc_print_buf(list->out.buf, err);
 }
@@ -56,15 +54,13 @@ static int list_envs(struct esc_cli *cli, struct esc_err *err) {
 	ESC_BUF(text);
 	struct esc_env_list names = { 0 };
 	struct esc_err damage = { 0 };
-	int json = esc_wants_json(cli, err);
-	int rc = json < 0 ? json : esc_client_open(&client, cli, err);
+	int rc = esc_client_open(&client, cli, err);
 	if (rc == 0)
-		rc = esc_list_accept(ESC_CALL(client.conn, esc_list_op, NULL, &names,
-					      .arena = &cli->arena, .err = err),
+		rc = esc_list_accept(ESC_CLI_CALL(cli, client.conn, esc_list_op, NULL, &names, err),
 				     &damage, err);
 	if (rc != 0)
 		return rc;
-	struct list list = { .cli = cli, .json = json, .out = { .buf = &text } };
+	struct list list = { .cli = cli, .out = { .buf = &text } };
 	rc = print(&list, names.items, names.count, client.conn->login, err);
 	/* A project is listed whole or not at all. */
 	if (!damage.msg[0] || !list.count || !esc_cli_value(cli, &project_flag, NULL))
@@ -75,7 +71,6 @@ static int list_envs(struct esc_cli *cli, struct esc_err *err) {
 
 const struct esc_command esc_ls_commands[] = {
 	{ .words = "env ls",
-	  .operands = "",
 	  .summary = "List environments",
 	  .run = list_envs,
 	  .flags = { &org_flag, &project_flag, &esc_flag_output } },

@@ -3,9 +3,7 @@
 #include <inttypes.h>
 
 #include "client/cli/common/client.h"
-#include "client/cli/common/io.h"
-#include "client/cli/print/table.h"
-#include "core/lang/value/json.h"
+#include "client/cli/print/print.h"
 
 enum {
 	COUNT_MAX = 500
@@ -81,26 +79,21 @@ static void write_table(struct esc_buf *buf, struct esc_referrers list, struct e
 
 static int list_referrers(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
-	struct esc_name name = { 0 };
+	struct esc_referrers_args args = { .all_revisions = esc_cli_switch(cli, &revisions_flag) };
 	struct esc_referrers list = { 0 };
 	struct esc_err damage = { 0 };
 	uint32_t limit = 0;
-	int json = esc_wants_json(cli, err);
-	int rc = json < 0 ? json : read_limit(cli, &limit, err);
+	int rc = read_limit(cli, &limit, err);
 	if (rc == 0)
-		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
-	const struct esc_referrers_args args = { .name = name,
-						 .all_revisions =
-							 esc_cli_switch(cli, &revisions_flag) };
+		rc = esc_reference_open_name(&client, cli, &args.name, err);
 	if (rc == 0)
-		rc = ESC_CALL(client.conn, esc_referrers_op, &args, &list, .arena = &cli->arena,
-			      .err = err);
+		rc = ESC_CLI_CALL(cli, client.conn, esc_referrers_op, &args, &list, err);
 	rc = esc_list_accept(rc, &damage, err);
 	if (rc != 0)
 		return rc;
 	ESC_BUF(text);
 	list.count = ESC_MIN(list.count, limit);
-	(json ? write_json : write_table)(&text, list, &cli->arena);
+	(cli->json ? write_json : write_table)(&text, list, &cli->arena);
 	return cli->arena.exhausted ? esc_fail_memory(err)
 				    : esc_list_conclude(esc_print_buf(&text, err), &damage, err);
 }
@@ -111,7 +104,6 @@ const struct esc_command esc_referrer_commands[] = {
 	  .operands = "REF",
 	  .summary = "List the environments that import one",
 	  .run = list_referrers,
-	  .flags = { &count_flag, &all_flag, &revisions_flag, &stack_flag, &esc_flag_output,
-		     &esc_flag_env } },
+	  .flags = { &count_flag, &all_flag, &revisions_flag, &stack_flag, &esc_flag_output } },
 	{ 0 },
 };

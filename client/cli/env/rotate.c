@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "client/cli/common/client.h"
-#include "client/cli/common/io.h"
 #include "client/providers/rotators/role.h"
 #include "core/base/utf8.h"
 
@@ -49,12 +48,10 @@ static int rotate(struct esc_cli *cli, struct esc_err *err) {
 			   esc_str_of(cli->operands[i]));
 	esc_pg_unset_variables();
 	ESC_CLIENT(client);
-	int rc = cli->arena.exhausted
-			 ? esc_fail_memory(err)
-			 : esc_reference_open_name(&client, cli, ESC_TO_USE, &args.name, err);
+	int rc = cli->arena.exhausted ? esc_fail_memory(err)
+				      : esc_reference_open_name(&client, cli, &args.name, err);
 	if (rc == 0)
-		rc = ESC_CALL(client.conn, esc_rotate_op, &args, &result, .arena = &cli->arena,
-			      .diagnostics = &cli->diagnostics, .err = err);
+		rc = ESC_CLI_CALL(cli, client.conn, esc_rotate_op, &args, &result, err);
 	ESC_BUF(text);
 	if (rc < 0) {
 		write_revision(&text, &result);
@@ -70,6 +67,6 @@ const struct esc_command esc_rotate_commands[] = {
 	  .operands = "REF [PATH]...",
 	  .summary = "Replace credentials, in a new revision",
 	  .run = rotate,
-	  .flags = { &revoke_flag, &esc_flag_env } },
+	  .flags = { &revoke_flag } },
 	{ 0 },
 };

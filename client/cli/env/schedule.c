@@ -1,10 +1,7 @@
 /* escfs env schedule. */
 
 #include "client/cli/common/client.h"
-#include "client/cli/common/input.h"
-#include "client/cli/common/io.h"
-#include "client/cli/print/stamp.h"
-#include "core/base/clock.h"
+#include "client/cli/print/print.h"
 
 #define KIND "environment_rotation"
 
@@ -32,44 +29,39 @@ static int read_timing(const struct esc_cli *cli, struct esc_timing *ret, struct
 static int set(struct esc_cli *cli, struct esc_err *err) {
 	bool is_new = cli->operand_count == 1;
 	struct esc_timing timing;
-	struct esc_change_schedule_args it = { .id = is_new ? NULL : cli->operands[1],
-					       .timing = &timing };
+	struct esc_change_schedule_args args = { .id = is_new ? NULL : cli->operands[1],
+						 .timing = &timing };
 	const char *id = NULL;
 	ESC_CLIENT(client);
 	int rc = read_timing(cli, &timing, err);
 	if (rc == 0)
-		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &it.name, err);
+		rc = esc_reference_open_name(&client, cli, &args.name, err);
 	if (rc == 0)
-		rc = ESC_CALL(client.conn, esc_change_schedule_op, &it, &id, .arena = &cli->arena,
-			      .err = err);
+		rc = ESC_CLI_CALL(cli, client.conn, esc_change_schedule_op, &args, &id, err);
 	return rc < 0 ? rc
-		      : esc_print(esc_arena_printf(&cli->arena, "%s schedule %s for %s\n",
-						   is_new ? "Created" : "Updated", id,
-						   it.name.text),
-				  err);
+		      : esc_printf(err, "%s schedule %s for %s\n", is_new ? "Created" : "Updated",
+				   id, args.name.text);
 }
 
 static int remove_schedule(struct esc_cli *cli, struct esc_err *err) {
-	struct esc_change_schedule_args it = { .id = cli->operands[1] };
+	struct esc_change_schedule_args args = { .id = cli->operands[1] };
 	ESC_CLIENT(client);
-	int rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &it.name, err);
+	int rc = esc_reference_open_name(&client, cli, &args.name, err);
 	if (rc == 0 && !esc_is_confirmed(cli)) {
-		const struct esc_schedule_args args = { .name = it.name, .id = it.id };
-		rc = ESC_CALL(client.conn, esc_schedule_op, &args, NULL, .err = err);
+		const struct esc_schedule_args query = { .name = args.name, .id = args.id };
+		rc = ESC_CALL(client.conn, esc_schedule_op, &query, NULL, .err = err);
 		if (rc == 0)
 			rc = esc_confirm_removal(
-				cli, esc_arena_printf(&cli->arena, "the schedule %s", it.id),
-				"remove", err);
+				esc_arena_printf(&cli->arena, "the schedule %s", args.id), "remove",
+				err);
 	}
 	if (rc == 0)
-		rc = ESC_CALL(client.conn, esc_change_schedule_op, &it, NULL, .err = err);
+		rc = ESC_CALL(client.conn, esc_change_schedule_op, &args, NULL, .err = err);
 	return rc < 0 ? rc
-		      : esc_print(esc_arena_printf(&cli->arena, "Removed schedule %s from %s\n",
-						   it.id, it.name.text),
-				  err);
+		      : esc_printf(err, "Removed schedule %s from %s\n", args.id, args.name.text);
 }
 
-static const char *when(struct esc_cli *cli, int64_t time) {
+static const char *format_time(struct esc_cli *cli, int64_t time) {
 	if (!time)
 		return "never";
 	struct tm parts;
@@ -93,35 +85,32 @@ static const struct column {
 	{ "LAST", "lastExecuted", "Last executed:" },
 };
 
-/* What the commands that read have in common. */
+/* A schedule as `list`, `get` and `history` show it. */
 struct view {
 	struct esc_schedule schedule;
 	const char *cells[ESC_COUNT(columns)];
 	uint32_t limit;
-	bool is_json;
 };
 
 static int read_view(struct esc_cli *cli, struct view *ret, struct esc_err *err) {
 	const char *count = esc_cli_value(cli, &count_flag, "0");
-	int rc = esc_wants_json(cli, err);
-	*ret = (struct view){ .is_json = rc > 0 };
-	if (rc < 0)
-		return rc;
+	*ret = (struct view){ 0 };
 	if (!esc_str_to_u32(esc_str_of(count), &ret->limit))
 		return esc_fail(err, ESC_USAGE, "--count must be a number, or 0 for all");
 	ESC_CLIENT(client);
 	struct esc_schedule_args args = { .id = cli->operand_count > 1 ? cli->operands[1] : NULL };
-	const struct esc_schedule *it = &ret->schedule;
-	rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &args.name, err);
+	const struct esc_schedule *schedule = &ret->schedule;
+	int rc = esc_reference_open_name(&client, cli, &args.name, err);
 	if (rc == 0)
-		rc = ESC_CALL(client.conn, esc_schedule_op, &args, &ret->schedule,
-			      .arena = &cli->arena, .err = err);
+		rc = ESC_CLI_CALL(cli, client.conn, esc_schedule_op, &args, &ret->schedule, err);
 	const char *const cells[] = {
-		it->id,
+		schedule->id,
 		KIND,
-		it->timing.cron ? it->timing.cron : when(cli, it->timing.once),
-		when(cli, it->next),
-		when(cli, it->run_count ? it->runs[it->run_count - 1].time : 0),
+		schedule->timing.cron ? schedule->timing.cron
+				      : format_time(cli, schedule->timing.once),
+		format_time(cli, schedule->next),
+		format_time(cli,
+			    schedule->run_count ? schedule->runs[schedule->run_count - 1].time : 0),
 	};
 	memcpy(ret->cells, cells, sizeof(cells));
 	return rc;
@@ -140,7 +129,7 @@ static int list(struct esc_cli *cli, struct esc_err *err) {
 	if (rc != 0)
 		return rc;
 	ESC_BUF(text);
-	if (view.is_json) {
+	if (cli->json) {
 		struct esc_json_writer out = { .buf = &text };
 		esc_out_open_list(&out, "schedules");
 		if (view.schedule.id)
@@ -163,9 +152,9 @@ static int get(struct esc_cli *cli, struct esc_err *err) {
 	if (rc != 0)
 		return rc;
 	ESC_BUF(text);
-	if (view.is_json)
+	if (cli->json)
 		out_schedule(&(struct esc_json_writer){ .buf = &text }, &view);
-	for (size_t i = 0; !view.is_json && i < ESC_COUNT(columns); i++)
+	for (size_t i = 0; !cli->json && i < ESC_COUNT(columns); i++)
 		esc_buf_printf(&text, "%s %s\n", columns[i].label, view.cells[i]);
 	return esc_print_buf(&text, err);
 }
@@ -174,7 +163,7 @@ static void out_run(struct esc_json_writer *out, struct esc_cli *cli,
 		    const struct esc_schedule_run *run) {
 	esc_out_open(out, NULL, '{');
 	esc_out_text(out, "id", run->id);
-	esc_out_text(out, "executed", when(cli, run->time));
+	esc_out_text(out, "executed", format_time(cli, run->time));
 	esc_out_number(out, "version", run->revision);
 	esc_out_text(out, "result", run->failure ? "failed" : "succeeded");
 	if (run->failure && run->failure[0])
@@ -185,7 +174,7 @@ static void out_run(struct esc_json_writer *out, struct esc_cli *cli,
 static void tabulate_run(struct esc_table *table, struct esc_cli *cli,
 			 const struct esc_schedule_run *run) {
 	esc_table_add(table, esc_str_of(run->id));
-	esc_table_add(table, esc_str_of(when(cli, run->time)));
+	esc_table_add(table, esc_str_of(format_time(cli, run->time)));
 	esc_table_add(table, esc_arena_printf(&cli->arena, "%u", run->revision));
 	esc_table_add(table, run->failure
 				     ? esc_arena_printf(&cli->arena, "failed%s%s",
@@ -205,14 +194,14 @@ static int history(struct esc_cli *cli, struct esc_err *err) {
 		.columns = { { "ID" }, { "EXECUTED" }, { "VERSION", true }, { "RESULT" } }
 	};
 	size_t count = view.schedule.run_count;
-	if (view.is_json)
+	if (cli->json)
 		esc_out_open_list(&out, "events");
 	for (size_t i = 1; i <= count && (!view.limit || i <= view.limit); i++)
-		if (view.is_json)
+		if (cli->json)
 			out_run(&out, cli, &view.schedule.runs[count - i]);
 		else
 			tabulate_run(&table, cli, &view.schedule.runs[count - i]);
-	if (view.is_json)
+	if (cli->json)
 		esc_out_close_list(&out);
 	esc_table_write(&text, &table);
 	return esc_print_buf(&text, err);
@@ -223,45 +212,45 @@ const struct esc_command esc_schedule_commands[] = {
 	  .operands = "REF",
 	  .summary = "Have a mount rotate an environment on a schedule",
 	  .run = set,
-	  .flags = { &cron_flag, &once_flag, &esc_flag_env } },
+	  .flags = { &cron_flag, &once_flag } },
 	{ .words = "env schedule edit",
 	  .alias = "env schedule update",
 	  .operands = "REF ID",
 	  .summary = "Change when a schedule runs",
 	  .run = set,
-	  .flags = { &cron_flag, &once_flag, &esc_flag_env } },
+	  .flags = { &cron_flag, &once_flag } },
 	{ .words = "env schedule list",
 	  .alias = "env schedule ls",
 	  .operands = "REF",
 	  .summary = "List an environment's schedule",
 	  .run = list,
-	  .flags = { &count_flag, &esc_flag_utc, &esc_flag_output, &esc_flag_env } },
+	  .flags = { &count_flag, &esc_flag_utc, &esc_flag_output } },
 	{ .words = "env schedule get",
 	  .operands = "REF ID",
 	  .summary = "Show a schedule",
 	  .run = get,
-	  .flags = { &esc_flag_utc, &esc_flag_output, &esc_flag_env } },
+	  .flags = { &esc_flag_utc, &esc_flag_output } },
 	{ .words = "env schedule history",
 	  .operands = "REF ID",
 	  .summary = "Show a schedule's runs, newest first",
 	  .run = history,
-	  .flags = { &count_flag, &esc_flag_utc, &esc_flag_output, &esc_flag_env } },
+	  .flags = { &count_flag, &esc_flag_utc, &esc_flag_output } },
 	{ .words = "env schedule remove",
 	  .alias = "env schedule rm",
 	  .operands = "REF ID",
 	  .summary = "Remove a schedule",
 	  .run = remove_schedule,
-	  .flags = { &esc_flag_yes, &esc_flag_env } },
-	/* esc has three names for each of these two. */
+	  .flags = { &esc_flag_yes } },
+	/* esc has three names each for `edit` and `remove`, and a row holds only two. */
 	{ .words = "env schedule modify",
 	  .operands = "REF ID",
 	  .summary = "The same as edit",
 	  .run = set,
-	  .flags = { &cron_flag, &once_flag, &esc_flag_env } },
+	  .flags = { &cron_flag, &once_flag } },
 	{ .words = "env schedule delete",
 	  .operands = "REF ID",
 	  .summary = "The same as remove",
 	  .run = remove_schedule,
-	  .flags = { &esc_flag_yes, &esc_flag_env } },
+	  .flags = { &esc_flag_yes } },
 	{ 0 },
 };

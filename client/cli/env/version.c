@@ -2,20 +2,20 @@
 #include <inttypes.h>
 
 #include "client/cli/common/client.h"
-#include "client/cli/common/io.h"
-#include "client/cli/print/stamp.h"
+#include "client/cli/print/print.h"
 
 struct versions {
 	struct esc_record record;
 	struct esc_history history;
 	struct esc_tag *tags; /* by name, with `latest` */
 	size_t tag_count;
-	size_t chosen; /* the place in the history of the reference's revision */
+	size_t chosen; /* the index in the history of the reference's revision */
 	struct esc_err history_damage, tag_damage;
 };
 
-/* A service's numbers may have gaps. */
-static int choose(struct versions *versions, const struct esc_ref *ref, struct esc_err *err) {
+/* Searches the history for the revision, since a server's revision numbers may have gaps. */
+static int find_revision(struct versions *versions, const struct esc_ref *ref,
+			 struct esc_err *err) {
 	uint32_t revision;
 	int rc = esc_record_revision(&versions->record, &ref->version, &revision, err);
 	if (rc != 0)
@@ -40,7 +40,7 @@ static int read_versions(const struct esc_client *client, const struct esc_ref *
 	if (ret->history.count)
 		rc = esc_list_accept(rc, &ret->history_damage, err);
 	if (rc == 0)
-		rc = choose(ret, ref, err);
+		rc = find_revision(ret, ref, err);
 	if (rc == 0 && record->has_damaged_tag) {
 		(void)esc_record_require(record, ESC_PART_TAGS, &ret->tag_damage);
 		record->has_damaged_tag = false;
@@ -71,11 +71,11 @@ static void write_tag_names(struct esc_buf *buf, const struct versions *versions
 }
 
 static void write_revision(struct esc_buf *buf, const struct esc_cli *cli,
-			   const struct versions *versions, size_t place) {
-	uint32_t revision = versions->history.items[place].revision;
+			   const struct versions *versions, size_t index) {
+	uint32_t revision = versions->history.items[index].revision;
 	const struct esc_retraction *retraction =
 		esc_record_retraction(&versions->record, revision);
-	struct esc_author_stamp made = versions->history.items[place].made;
+	struct esc_author_stamp made = versions->history.items[index].made;
 	esc_buf_printf(buf, "revision %" PRIu32 "%s", revision, retraction ? " (retracted)" : "");
 	write_tag_names(buf, versions, revision);
 	esc_buf_printf(buf, "\nAuthor: %s\nDate:   %s\n", ESC_WHO(made), ESC_WHEN(cli, made));
@@ -90,11 +90,11 @@ static void write_revision(struct esc_buf *buf, const struct esc_cli *cli,
 }
 
 static void out_revision(struct esc_json_writer *out, const struct versions *versions,
-			 size_t place) {
-	uint32_t revision = versions->history.items[place].revision;
+			 size_t index) {
+	uint32_t revision = versions->history.items[index].revision;
 	esc_out_open(out, NULL, '{');
 	esc_out_number(out, "number", revision);
-	esc_stamp_write_json(out, "created", "creator", versions->history.items[place].made);
+	esc_stamp_write_json(out, "created", "creator", versions->history.items[index].made);
 	if (count_tags(versions, revision)) {
 		esc_out_open(out, "tags", '[');
 		for (size_t i = 0; i < versions->tag_count; i++)
@@ -135,8 +135,7 @@ static int show_version(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	struct esc_ref ref;
 	struct versions versions;
-	int json = esc_wants_json(cli, err);
-	int rc = json < 0 ? json : esc_reference_open_version(&client, cli, &ref, err);
+	int rc = esc_reference_open_version(&client, cli, &ref, err);
 	if (rc == 0)
 		rc = read_versions(&client, &ref, &cli->arena, &versions, err);
 	if (rc != 0)
@@ -147,11 +146,11 @@ static int show_version(struct esc_cli *cli, struct esc_err *err) {
 		esc_tag_among(versions.tags, versions.tag_count, esc_str_of(ref.version.tag));
 	if (tag && (rc = esc_record_require(&versions.record, ESC_PART_TAGS, err)) != 0)
 		return rc;
-	if (tag && json)
+	if (tag && cli->json)
 		out_tag(&(struct esc_json_writer){ .buf = &text }, tag);
 	else if (tag)
 		write_tag(&text, cli, tag);
-	else if (json)
+	else if (cli->json)
 		out_revision(&(struct esc_json_writer){ .buf = &text }, &versions, versions.chosen);
 	else
 		write_revision(&text, cli, &versions, versions.chosen);
@@ -163,8 +162,7 @@ static int show_history(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	struct esc_ref ref;
 	struct versions versions;
-	int json = esc_wants_json(cli, err);
-	int rc = json < 0 ? json : esc_reference_open(&client, cli, ESC_TO_USE, &ref, err);
+	int rc = esc_reference_open(&client, cli, &ref, err);
 	if (rc == 0)
 		rc = read_versions(&client, &ref, &cli->arena, &versions, err);
 	if (rc != 0)
@@ -173,16 +171,16 @@ static int show_history(struct esc_cli *cli, struct esc_err *err) {
 	ESC_BUF(text);
 	const struct esc_err *damage =
 		versions.history_damage.msg[0] ? &versions.history_damage : &versions.tag_damage;
-	if (json) {
+	if (cli->json) {
 		struct esc_json_writer out = { .buf = &text };
 		esc_out_open_list(&out, "revisions");
-		for (size_t place = versions.chosen + 1; place-- > 0;)
-			out_revision(&out, &versions, place);
+		for (size_t index = versions.chosen + 1; index-- > 0;)
+			out_revision(&out, &versions, index);
 		esc_out_close_list(&out);
 		return esc_list_conclude(esc_print_buf(&text, err), damage, err);
 	}
-	for (size_t place = versions.chosen + 1; place-- > 0;) {
-		write_revision(&text, cli, &versions, place);
+	for (size_t index = versions.chosen + 1; index-- > 0;) {
+		write_revision(&text, cli, &versions, index);
 		esc_buf_putc(&text, '\n');
 	}
 	return esc_list_conclude(esc_page_buf(cli, &text, err), damage, err);
@@ -192,9 +190,7 @@ static int list_tags(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	struct esc_ref ref = { 0 };
 	struct versions versions;
-	int json = esc_wants_json(cli, err);
-	int rc =
-		json < 0 ? json : esc_reference_open_name(&client, cli, ESC_TO_USE, &ref.name, err);
+	int rc = esc_reference_open_name(&client, cli, &ref.name, err);
 	if (rc == 0)
 		rc = read_versions(&client, &ref, &cli->arena, &versions, err);
 	if (rc == 0)
@@ -203,7 +199,7 @@ static int list_tags(struct esc_cli *cli, struct esc_err *err) {
 		return rc;
 
 	ESC_BUF(text);
-	if (json) {
+	if (cli->json) {
 		struct esc_json_writer out = { .buf = &text };
 		esc_out_open_list(&out, "tags");
 		for (size_t i = 0; i < versions.tag_count; i++)
@@ -250,14 +246,14 @@ static int set_tag(struct esc_cli *cli, struct esc_err *err) {
 	int rc = esc_version_parse(without_at(cli->operand_count > 1 ? cli->operands[1] : ""),
 				   &args.target, err);
 	if (rc == 0)
-		rc = esc_reference_open(&client, cli, ESC_TO_USE, &args.ref, err);
+		rc = esc_reference_open(&client, cli, &args.ref, err);
 	return rc < 0 ? rc : ESC_CALL(client.conn, esc_tag_op, &args, NULL, .err = err);
 }
 
 static int remove_tag(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	struct esc_ref ref;
-	int rc = esc_reference_open(&client, cli, ESC_TO_USE, &ref, err);
+	int rc = esc_reference_open(&client, cli, &ref, err);
 	return rc < 0 ? rc : ESC_CALL(client.conn, esc_untag_op, &ref, NULL, .err = err);
 }
 
@@ -276,46 +272,43 @@ static int read_version_flag(const struct esc_cli *cli, const struct esc_flag_sp
 
 /* Pulumi Cloud would move the tags by itself, so they are checked here too. */
 static int check_and_retract(struct esc_cli *cli, const struct esc_client *client,
-			     const struct esc_retract_args *it, struct esc_err *err) {
+			     const struct esc_retract_args *args, struct esc_err *err) {
 	struct esc_record record;
-	int rc = esc_client_describe(client, &it->ref.name, ESC_READ, &cli->arena, &record, err);
-	if (rc == 0 && !it->replacement)
+	int rc = esc_client_describe(client, &args->ref.name, ESC_READ, &cli->arena, &record, err);
+	if (rc == 0 && !args->replacement)
 		rc = esc_record_require(&record, ESC_PART_REVISIONS, err);
 	if (rc == 0)
-		rc = esc_retraction_check_tags(&record, it, err);
-	return rc != 0 ? rc : ESC_CALL(client->conn, esc_retract_op, it, NULL, .err = err);
+		rc = esc_retraction_check_tags(&record, args, err);
+	return rc != 0 ? rc : ESC_CALL(client->conn, esc_retract_op, args, NULL, .err = err);
 }
 
 static int retract(struct esc_cli *cli, struct esc_err *err) {
-	struct esc_retract_args it = { .reason = esc_cli_value(cli, &reason_flag, NULL) };
+	struct esc_retract_args args = { .reason = esc_cli_value(cli, &reason_flag, NULL) };
 	struct esc_version replacement;
 	int replace = read_version_flag(cli, &replace_flag, &replacement, err);
-	int before =
-		replace < 0 ? replace : read_version_flag(cli, &before_flag, &it.ref.version, err);
+	int before = replace < 0 ? replace
+				 : read_version_flag(cli, &before_flag, &args.ref.version, err);
 	if (before < 0)
 		return before;
 	if (before && strpbrk(cli->operands[0], "@:"))
 		return esc_fail(err, ESC_USAGE, "give either REF@VERSION or REF --before @VERSION");
-	it.all_before = before;
-	it.replacement = replace ? &replacement : NULL;
+	args.all_before = before;
+	args.replacement = replace ? &replacement : NULL;
 
 	ESC_CLIENT(client);
-	int rc = before ? esc_reference_open_name(&client, cli, ESC_TO_USE, &it.ref.name, err)
-			: esc_reference_open_version(&client, cli, &it.ref, err);
-	return rc < 0 ? rc : check_and_retract(cli, &client, &it, err);
+	int rc = before ? esc_reference_open_name(&client, cli, &args.ref.name, err)
+			: esc_reference_open_version(&client, cli, &args.ref, err);
+	return rc < 0 ? rc : check_and_retract(cli, &client, &args, err);
 }
 
 static int roll_back(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
-	struct esc_ref ref;
-	int rc = esc_reference_open_version(&client, cli, &ref, err);
+	struct esc_rollback_args args = { .replaces_state =
+						  esc_cli_switch(cli, &esc_flag_replace_state) };
+	int rc = esc_reference_open_version(&client, cli, &args.ref, err);
 	if (rc < 0)
 		return rc;
-	const struct esc_rollback_args args = {
-		.ref = ref, .replaces_state = esc_cli_switch(cli, &esc_flag_replace_state)
-	};
-	rc = ESC_CALL(client.conn, esc_rollback_op, &args, NULL, .diagnostics = &cli->diagnostics,
-		      .err = err);
+	rc = ESC_CLI_CALL(cli, client.conn, esc_rollback_op, &args, NULL, err);
 	return rc < 0 ? esc_fail(err, rc, "could not roll back")
 		      : esc_print(ESC_STR("Environment updated.\n"), err);
 }
@@ -325,36 +318,35 @@ const struct esc_command esc_version_commands[] = {
 	  .operands = "REF@VERSION",
 	  .summary = "Show a revision or a tag",
 	  .run = show_version,
-	  .flags = { &esc_flag_output, &esc_flag_utc, &esc_flag_env } },
+	  .flags = { &esc_flag_output, &esc_flag_utc } },
 	{ .words = "env version history",
 	  .operands = "REF",
 	  .summary = "List revisions, newest first",
 	  .run = show_history,
-	  .flags = { &esc_flag_output, &esc_flag_utc, &esc_flag_pager, &esc_flag_env } },
+	  .flags = { &esc_flag_output, &esc_flag_utc, &esc_flag_pager } },
 	{ .words = "env version tag",
 	  .operands = "REF@TAG [@VERSION]",
 	  .summary = "Point a tag at a revision, by default the latest",
 	  .run = set_tag,
-	  .flags = { &esc_flag_utc, &esc_flag_env } },
+	  .flags = { &esc_flag_utc } },
 	{ .words = "env version tag ls",
 	  .operands = "REF",
 	  .summary = "List the tags of revisions",
 	  .run = list_tags,
-	  .flags = { &esc_flag_output, &esc_flag_utc, &esc_flag_pager, &esc_flag_env } },
+	  .flags = { &esc_flag_output, &esc_flag_utc, &esc_flag_pager } },
 	{ .words = "env version tag rm",
 	  .operands = "REF@TAG",
 	  .summary = "Remove the tag of a revision",
-	  .run = remove_tag,
-	  .flags = { &esc_flag_env } },
+	  .run = remove_tag },
 	{ .words = "env version retract",
 	  .operands = "REF@VERSION",
 	  .summary = "Make a revision unreadable, for good",
 	  .run = retract,
-	  .flags = { &before_flag, &replace_flag, &reason_flag, &esc_flag_env } },
+	  .flags = { &before_flag, &replace_flag, &reason_flag } },
 	{ .words = "env version rollback",
 	  .operands = "REF@VERSION",
 	  .summary = "Save an earlier definition as a new revision",
 	  .run = roll_back,
-	  .flags = { &esc_flag_replace_state, &esc_flag_env } },
+	  .flags = { &esc_flag_replace_state } },
 	{ 0 },
 };

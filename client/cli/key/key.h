@@ -2,7 +2,6 @@
 #pragma once
 
 #include "client/cli/common/client.h"
-#include "client/config/settings.h"
 #include "core/repo/items/meta.h"
 #include "core/repo/rewrap.h"
 

@@ -1,5 +1,4 @@
 /* escfs key rotate and new. */
-#include "client/cli/common/io.h"
 #include "client/cli/key/key.h"
 #include "client/config/master_key.h"
 #include "core/keys/keyfile.h"
@@ -152,21 +151,18 @@ static int make_key(struct esc_cli *cli, struct esc_err *err) {
 					 &next.master_key, err);
 	if (rc != 0)
 		return rc;
-	ESC_BUF(text);
-	esc_buf_printf(&text,
-		       "Made %s.\nCopy it, under that name, to every host of the store. Then run:\n"
-		       "    escfs key rotate --to %s\n",
-		       ESC_QUOTE_TEXT(next.master_key->location), next.master_key->id);
-	return esc_print_buf(&text, err);
+	return esc_printf(
+		err,
+		"Made %s.\nCopy it, under that name, to every host of the store. Then run:\n"
+		"    escfs key rotate --to %s\n",
+		ESC_QUOTE_TEXT(next.master_key->location), next.master_key->id);
 }
 
 const struct esc_command esc_key_rotate_commands[] = {
 	{ .words = "key new",
-	  .operands = "",
 	  .summary = "Make a key file to hand out before a rotation",
 	  .run = make_key },
 	{ .words = "key rotate",
-	  .operands = "",
 	  .summary = "Put the store under a new master key",
 	  .run = rotate,
 	  .flags = { &to_flag } },

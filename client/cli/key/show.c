@@ -1,8 +1,6 @@
 /* escfs key show. */
-#include "client/cli/common/io.h"
 #include "client/cli/key/key.h"
-#include "client/cli/print/table.h"
-#include "core/lang/value/json.h"
+#include "client/cli/print/print.h"
 
 struct row {
 	struct esc_str id;
@@ -38,7 +36,6 @@ static struct rows gather(const struct esc_key_state *key_state, struct esc_key_
 			ESC_APPEND(arena, rows.items, rows.count,
 				   (struct row){ .id = esc_str_of(master_key->id),
 						 .state = "unused",
-						 .count = 0,
 						 .master_key = master_key });
 	}
 	return rows;
@@ -101,8 +98,7 @@ static int show(struct esc_cli *cli, struct esc_err *err) {
 	ESC_KEY_STATE(key_state);
 	ESC_KEY_REF(all);
 	struct esc_key_usages usages;
-	int json = esc_wants_json(cli, err);
-	int rc = json < 0 ? json : esc_key_open(cli, &client, &key_state, err);
+	int rc = esc_key_open(cli, &client, &key_state, err);
 	if (rc == 0)
 		rc = esc_key_state_count(&key_state, &usages, err);
 	if (rc == 0)
@@ -111,7 +107,7 @@ static int show(struct esc_cli *cli, struct esc_err *err) {
 		return rc;
 	ESC_BUF(text);
 	struct rows rows = gather(&key_state, usages, all.keyring, &cli->arena);
-	if (json)
+	if (cli->json)
 		as_json(&text, rows, key_state.meta.leaving.len);
 	else
 		as_table(&text, rows, key_state.meta.leaving.len, &cli->arena);
@@ -120,7 +116,6 @@ static int show(struct esc_cli *cli, struct esc_err *err) {
 
 const struct esc_command esc_key_show_commands[] = {
 	{ .words = "key show",
-	  .operands = "",
 	  .summary = "Show the master keys, and what each one wraps",
 	  .run = show,
 	  .flags = { &esc_flag_output } },

@@ -1,7 +1,6 @@
 #include "client/cli/login/address.h"
 
 #include "client/config/credentials.h"
-#include "client/http/section.h"
 #include "client/remote/endpoint.h"
 #include "core/base/utf8.h"
 

@@ -2,15 +2,11 @@
 #include <unistd.h>
 
 #include "client/cli/common/client.h"
-#include "client/cli/common/input.h"
-#include "client/cli/common/io.h"
 #include "client/cli/login/address.h"
 #include "client/config/config_file.h"
 #include "client/config/credentials.h"
-#include "client/http/section.h"
 #include "client/os/report.h"
 #include "client/remote/esc/user.h"
-#include "core/base/clock.h"
 #include "core/base/file.h"
 #include "core/base/limits.h"
 
@@ -105,7 +101,7 @@ static int try_token(struct attempt *attempt, struct esc_err *err) {
 static int try_stored(struct attempt *attempt, const char *folder, struct esc_err *err) {
 	struct esc_endpoint *endpoint = &attempt->endpoint;
 	struct esc_arena *arena = &attempt->cli->arena;
-	struct esc_account account, pulumis;
+	struct esc_login_account account, pulumis;
 	int rc = esc_account_read(folder, endpoint->address, arena, &account, err);
 	if (rc < 0)
 		return rc;

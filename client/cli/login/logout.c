@@ -1,10 +1,8 @@
 /* escfs logout. */
 #include "client/cli/common/client.h"
-#include "client/cli/common/io.h"
 #include "client/cli/login/address.h"
 #include "client/config/config_file.h"
 #include "client/config/credentials.h"
-#include "client/http/section.h"
 #include "client/os/report.h"
 #include "core/base/file.h"
 
@@ -65,9 +63,7 @@ static int log_out(struct esc_cli *cli, struct esc_err *err) {
 		esc_report_warning(ESC_TOKEN_VARIABLE " is set, and is still used");
 	if (!rc && !all)
 		return esc_print(ESC_STR("Already logged out.\n"), err);
-	return esc_print(esc_arena_printf(&cli->arena, "Logged out of %s\n",
-					  address ? address : "all clouds"),
-			 err);
+	return esc_printf(err, "Logged out of %s\n", address ? address : "all clouds");
 }
 
 const struct esc_command esc_logout_commands[] = {

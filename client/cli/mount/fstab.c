@@ -3,7 +3,6 @@
 #include <fnmatch.h>
 
 #include "client/cli/mount/helper.h"
-#include "core/base/buf.h"
 
 static const char *const ignored[] = {
 	/* For mount(8) and systemd. */

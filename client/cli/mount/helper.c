@@ -3,11 +3,8 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-#include "client/cli/common/cli.h"
 #include "client/cli/common/client.h"
-#include "client/cli/common/io.h"
 #include "core/base/file.h"
 #include "core/store/sqlite.h"
 #include "fs/daemon/mountpoint.h"
@@ -161,10 +158,8 @@ static int run_request(const struct request *request, struct esc_cli *cli, struc
 	rc = request->options.is_remount ? remount(request, cli, err) : mount(request, cli, err);
 	if (rc < 0 || !request->is_verbose)
 		return rc;
-	return esc_print(esc_arena_printf(&cli->arena, "escfs %s mounted on %s.\n",
-					  request->is_fake ? "would be" : "is",
-					  ESC_QUOTE_TEXT(request->directory)),
-			 err);
+	return esc_printf(err, "escfs %s mounted on %s.\n", request->is_fake ? "would be" : "is",
+			  ESC_QUOTE_TEXT(request->directory));
 }
 
 int esc_mount_helper_run(int argc, char **argv, struct esc_cli *cli, struct esc_err *err) {

@@ -3,8 +3,6 @@
 #pragma once
 
 #include "client/cli/common/cli.h"
-#include "core/base/arena.h"
-#include "core/base/err.h"
 #include "fs/options.h"
 
 bool esc_is_mount_helper(const char *program);

@@ -6,7 +6,6 @@
 #include "client/cli/mount/helper.h"
 #include "client/config/settings.h"
 #include "core/base/file.h"
-#include "core/base/limits.h"
 #include "fs/daemon/mountpoint.h"
 
 /* The strings of /proc/PID/NAME; none if it cannot be read. */
@@ -28,8 +27,7 @@ static const char *config_of(long long pid, struct esc_arena *arena) {
 /* A worker's command line is the same in every version. */
 static int read_worker(long long pid, const char *directory, struct esc_arena *arena,
 		       struct esc_mount_info *ret, struct esc_err *err) {
-	*ret = (struct esc_mount_info){ .store = NULL,
-					.config = config_of(pid, arena),
+	*ret = (struct esc_mount_info){ .config = config_of(pid, arena),
 					.options = esc_mount_defaults() };
 	bool is_its_worker = false;
 	struct esc_str rest = strings_of(pid, "cmdline", arena), word;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "client/cli/common/io.h"
-#include "client/cli/print/table.h"
+#include "client/cli/print/print.h"
 #include "fs/daemon/mountpoint.h"
 
 static const struct esc_flag_spec output_flag = { .name = "output",

@@ -1,10 +1,6 @@
 /* escfs env diff. */
 #include "core/format/diff.h"
-#include "client/cli/common/client.h"
-#include "client/cli/common/io.h"
-#include "client/cli/open/output.h"
-#include "client/cli/open/revision.h"
-#include "core/format/format.h"
+#include "client/cli/open/open.h"
 #include "core/format/lookup.h"
 #include "core/format/redact.h"
 
@@ -30,7 +26,7 @@ struct comparison {
 	struct esc_arena *arena;
 	struct esc_output output;
 	bool reveal, markdown;
-	struct esc_shown sides[SIDES];
+	struct esc_revision_view sides[SIDES];
 	struct esc_str labels[SIDES];
 };
 
@@ -93,7 +89,7 @@ static int compare_definitions(const struct comparison *comparison, struct esc_b
 	struct esc_diff_side definitions[SIDES];
 	struct esc_str texts[SIDES];
 	for (size_t i = 0; i < SIDES; i++) {
-		const struct esc_shown *side = &comparison->sides[i];
+		const struct esc_revision_view *side = &comparison->sides[i];
 		definitions[i] = (struct esc_diff_side){ .text = side->definition,
 							 .values = side->values,
 							 .result = side->definition };
@@ -112,20 +108,20 @@ static int compare_definitions(const struct comparison *comparison, struct esc_b
 static int check_path(const struct comparison *comparison, struct esc_err *err) {
 	struct esc_path path = comparison->output.path;
 	for (size_t i = 0; i < SIDES; i++) {
-		const struct esc_shown *side = &comparison->sides[i];
+		const struct esc_revision_view *side = &comparison->sides[i];
 		if (!path.count || (side->values && esc_path_lookup(side->values, path, NULL)) ||
 		    (side->definition.len &&
 		     esc_definition_at(comparison->arena, side->definition, path).len))
 			return 0;
 	}
-	const struct esc_shown *side = &comparison->sides[NEW];
+	const struct esc_revision_view *side = &comparison->sides[NEW];
 	return side->values ? esc_fail_missing(side->values, path, err)
 			    : esc_fail_undefined(comparison->arena, side->definition, path, err);
 }
 
-static int read_sides(struct comparison *comparison, struct esc_cli *cli, struct esc_wanted wanted,
-		      struct esc_err *err) {
-	struct esc_shown *sides = comparison->sides;
+static int read_sides(struct comparison *comparison, struct esc_cli *cli,
+		      struct esc_view_parts wanted, struct esc_err *err) {
+	struct esc_revision_view *sides = comparison->sides;
 	int rc = esc_reference_read(comparison->client,
 				    cli->operand_count > 1 ? cli->operands[1] : "@" ESC_LATEST,
 				    &sides[OLD].ref.name, &sides[NEW].ref, err);
@@ -134,7 +130,7 @@ static int read_sides(struct comparison *comparison, struct esc_cli *cli, struct
 		esc_buf_printf(&label, "%s@", sides[i].ref.name.text);
 		esc_version_write(&label, &sides[i].ref.version);
 		comparison->labels[i] = esc_buf_to_arena(&label, &cli->arena);
-		rc = esc_shown_read(comparison->client, cli, wanted, &sides[i], err);
+		rc = esc_revision_view_read(comparison->client, cli, wanted, &sides[i], err);
 	}
 	return rc;
 }
@@ -149,13 +145,13 @@ static int diff(struct esc_cli *cli, struct esc_err *err) {
 					 .arena = &cli->arena,
 					 .reveal = esc_cli_switch(cli, &esc_flag_show_secrets),
 					 .markdown = !format && !text_only };
-	struct esc_wanted wanted = { .definition = !format,
-				     .values = !text_only,
-				     .decrypted = comparison.reveal };
+	struct esc_view_parts wanted = { .definition = !format,
+					 .values = !text_only,
+					 .decrypted = comparison.reveal };
 	int rc = esc_output_choose(cli, format ? format : "json",
 				   esc_cli_value(cli, &path_flag, ""), &comparison.output, err);
 	if (rc == 0)
-		rc = esc_reference_open(&client, cli, ESC_TO_USE, &comparison.sides[OLD].ref, err);
+		rc = esc_reference_open(&client, cli, &comparison.sides[OLD].ref, err);
 	if (rc == 0)
 		rc = read_sides(&comparison, cli, wanted, err);
 	if (rc == 0)
@@ -174,7 +170,6 @@ const struct esc_command esc_diff_commands[] = {
 	  .operands = "REF [REF2|@VERSION]",
 	  .summary = "Compare two revisions or environments",
 	  .run = diff,
-	  .flags = { &format_flag, &definition_flag, &path_flag, &esc_flag_show_secrets,
-		     &esc_flag_env } },
+	  .flags = { &format_flag, &definition_flag, &path_flag, &esc_flag_show_secrets } },
 	{ 0 },
 };

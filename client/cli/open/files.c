@@ -1,4 +1,5 @@
-#include "client/cli/open/files.h"
+/* Writes an environment's `files` as real files, in a private directory. */
+#include "client/cli/open/open.h"
 
 enum {
 	EXTENSION_BYTES_MAX = 32

@@ -1,9 +1,5 @@
 /* escfs env get. */
-#include "client/cli/common/client.h"
-#include "client/cli/common/io.h"
-#include "client/cli/open/output.h"
-#include "client/cli/open/revision.h"
-#include "core/format/format.h"
+#include "client/cli/open/open.h"
 #include "core/format/lookup.h"
 #include "core/format/redact.h"
 
@@ -47,15 +43,15 @@ static int get(struct esc_cli *cli, struct esc_err *err) {
 		return rc;
 
 	ESC_CLIENT(client);
-	struct esc_shown shown = { 0 };
+	struct esc_revision_view shown = { 0 };
 	bool values = format || (!text_only && !esc_path_is_in_imports(output.path));
-	rc = esc_reference_open(&client, cli, ESC_TO_USE, &shown.ref, err);
+	rc = esc_reference_open(&client, cli, &shown.ref, err);
 	if (rc == 0)
-		rc = esc_shown_read(&client, cli,
-				    (struct esc_wanted){ .definition = !format,
-							 .values = values,
-							 .decrypted = reveal },
-				    &shown, err);
+		rc = esc_revision_view_read(&client, cli,
+					    (struct esc_view_parts){ .definition = !format,
+								     .values = values,
+								     .decrypted = reveal },
+					    &shown, err);
 	if (rc != 0)
 		return rc;
 
@@ -84,6 +80,6 @@ const struct esc_command esc_get_commands[] = {
 	  .operands = "REF [PATH]",
 	  .summary = "Show values and their definition, with secrets hidden",
 	  .run = get,
-	  .flags = { &value_flag, &definition_flag, &esc_flag_show_secrets, &esc_flag_env } },
+	  .flags = { &value_flag, &definition_flag, &esc_flag_show_secrets } },
 	{ 0 },
 };

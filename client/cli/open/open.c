@@ -1,12 +1,6 @@
 /* escfs open. */
 #include "client/cli/open/open.h"
 
-#include "client/cli/common/client.h"
-#include "client/cli/common/io.h"
-#include "client/cli/open/output.h"
-#include "core/base/clock.h"
-#include "core/format/format.h"
-
 const struct esc_flag_spec esc_flag_lifetime = { .name = "lifetime",
 						 .letter = 'l',
 						 .value = "DURATION",
@@ -32,13 +26,12 @@ static int open_reference(struct esc_cli *cli, struct esc_path path, struct esc_
 				"invalid lifetime %s; write a duration such as 2h, 1h30m or 90s",
 				ESC_QUOTE_TEXT(lifetime));
 	ESC_CLIENT(client);
-	int rc = esc_reference_open(&client, cli, ESC_TO_USE, ret_ref, err);
+	int rc = esc_reference_open(&client, cli, ret_ref, err);
 	if (rc != 0)
 		return rc;
 	struct esc_open_result opened;
 	args.ref = *ret_ref;
-	rc = ESC_CALL(client.conn, esc_open_op, &args, &opened, .arena = &cli->arena,
-		      .diagnostics = &cli->diagnostics, .err = err);
+	rc = ESC_CLI_CALL(cli, client.conn, esc_open_op, &args, &opened, err);
 	*ret = opened.value;
 	return rc;
 }
@@ -101,6 +94,6 @@ const struct esc_command esc_open_commands[] = {
 	  .operands = "REF [PATH]",
 	  .summary = "Print an environment's values, secrets included",
 	  .run = open_env,
-	  .flags = { &format_flag, &name_flag, &esc_flag_lifetime, &esc_flag_env } },
+	  .flags = { &format_flag, &name_flag, &esc_flag_lifetime } },
 	{ 0 },
 };

@@ -1,11 +1,8 @@
-#include "client/cli/open/output.h"
+/* A format and a path, as the commands that show values are given them. */
+#include "client/cli/open/open.h"
 
-#include "client/cli/common/io.h"
-#include "client/cli/open/files.h"
-#include "core/format/format.h"
 #include "core/format/lookup.h"
 #include "core/format/redact.h"
-#include "core/lang/value/json.h"
 
 const struct esc_flag_spec esc_flag_output_format = { .name = "format",
 						      .letter = 'f',

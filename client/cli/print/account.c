@@ -1,4 +1,5 @@
-#include "client/cli/print/account.h"
+/* Users and groups, between the names that people use and the numbers that are stored. */
+#include "client/cli/print/print.h"
 
 #include <inttypes.h>
 #include <pwd.h>

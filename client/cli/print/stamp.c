@@ -1,9 +1,7 @@
-#include "client/cli/print/stamp.h"
+/* Prints an author stamp, which says who did something and when, as esc shows it. */
+#include "client/cli/print/print.h"
 
 #include <stdio.h>
-
-#include "client/cli/print/account.h"
-#include "core/base/clock.h"
 
 const struct esc_flag_spec esc_flag_utc = { .name = "utc", .help = "use UTC, and not local time" };
 

@@ -1,4 +1,5 @@
-#include "client/cli/print/table.h"
+/* A table in a box, as esc draws it. */
+#include "client/cli/print/print.h"
 
 #include "core/base/utf8.h"
 

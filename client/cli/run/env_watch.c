@@ -1,9 +1,10 @@
-#include "client/cli/run/env_watch.h"
+/* Follows the values of the environment in the first operand, for `export` and `run --watch`. A
+ * watch owns its client, and only the main thread uses it. */
+#include "client/cli/run/run.h"
 
 #include <poll.h>
 #include <sys/signalfd.h>
 
-#include "client/cli/common/client.h"
 #include "client/os/report.h"
 #include "core/base/file.h"
 
@@ -27,20 +28,20 @@ int esc_refuse_unwatched(const struct esc_cli *cli, const struct esc_flag_spec *
 }
 
 void esc_stop_signals(sigset_t *ret) {
-	static const int signal_fd[] = { SIGHUP, SIGINT, SIGTERM };
+	static const int numbers[] = { SIGHUP, SIGINT, SIGTERM };
 	sigemptyset(ret);
-	for (size_t i = 0; i < ESC_COUNT(signal_fd); i++) {
+	for (size_t i = 0; i < ESC_COUNT(numbers); i++) {
 		struct sigaction given;
-		if (sigaction(signal_fd[i], NULL, &given) == 0 && given.sa_handler != SIG_IGN)
-			sigaddset(ret, signal_fd[i]);
+		if (sigaction(numbers[i], NULL, &given) == 0 && given.sa_handler != SIG_IGN)
+			sigaddset(ret, numbers[i]);
 	}
 }
 
 static int catch_stop_signals(struct esc_env_watch *watch, struct esc_err *err) {
-	sigset_t signal_fd;
-	esc_stop_signals(&signal_fd);
-	pthread_sigmask(SIG_BLOCK, &signal_fd, &watch->blocked);
-	watch->signal_fd = signalfd(-1, &signal_fd, SFD_CLOEXEC);
+	sigset_t signals;
+	esc_stop_signals(&signals);
+	pthread_sigmask(SIG_BLOCK, &signals, &watch->blocked);
+	watch->signal_fd = signalfd(-1, &signals, SFD_CLOEXEC);
 	return watch->signal_fd < 0 ? esc_fail_errno(err, "cannot make a descriptor") : 0;
 }
 
@@ -73,7 +74,7 @@ int esc_env_watch_open(struct esc_env_watch *watch, struct esc_cli *cli, struct 
 	struct esc_ref ref;
 	int rc = esc_ttl_flags_read(cli, flags, client, err);
 	if (rc == 0)
-		rc = esc_reference_open(client, cli, ESC_TO_USE, &ref, err);
+		rc = esc_reference_open(client, cli, &ref, err);
 	if (rc == 0)
 		rc = esc_client_start_service(client, false, err);
 	if (rc == 0)

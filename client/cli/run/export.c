@@ -1,7 +1,7 @@
 /* escfs export. */
 #include <unistd.h>
 
-#include "client/cli/run/env_watch.h"
+#include "client/cli/run/run.h"
 #include "client/export/export_dir.h"
 #include "client/os/report.h"
 #include "core/format/variables.h"
@@ -91,7 +91,7 @@ const struct esc_command esc_export_commands[] = {
 	  .operands = "REF DIR",
 	  .summary = "Write an environment's values as files to a tmpfs",
 	  .run = export,
-	  .flags = { &watch_flag, &links_flag, &uid_flag, &gid_flag, &esc_flag_ttl, &esc_flag_stale,
-		     &esc_flag_env } },
+	  .flags = { &watch_flag, &links_flag, &uid_flag, &gid_flag, &esc_flag_ttl,
+		     &esc_flag_stale } },
 	{ 0 },
 };

@@ -1,9 +1,6 @@
 #include "client/cli/run/run.h"
 
-#include "client/cli/common/cli.h"
-#include "client/cli/open/files.h"
 #include "client/cli/open/open.h"
-#include "client/cli/run/env_watch.h"
 #include "core/lang/value/merge.h"
 
 static const struct esc_flag_spec interactive_flag = {

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "client/cli/open/files.h"
+#include "client/cli/open/open.h"
 #include "client/cli/run/run.h"
 
 enum {

@@ -2,10 +2,8 @@
 
 #include <sys/epoll.h>
 
-#include "client/cli/run/env_watch.h"
 #include "client/cli/run/run.h"
 #include "client/os/report.h"
-#include "core/base/clock.h"
 #include "core/base/file.h"
 #include "core/lang/value/merge.h"
 

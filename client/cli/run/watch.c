@@ -6,9 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "client/cli/common/io.h"
 #include "client/cli/run/dir_digest.h"
-#include "client/cli/run/env_watch.h"
+#include "client/cli/run/run.h"
 #include "client/os/child.h"
 #include "client/os/report.h"
 #include "core/base/backoff.h"

@@ -1,10 +1,51 @@
 /* escfs oidc ls, publish, pem and rotate. */
+#include <sys/stat.h>
+
 #include "client/cli/common/client.h"
-#include "client/cli/common/io.h"
-#include "client/cli/print/stamp.h"
-#include "client/cli/serve/oidc_export.h"
+#include "client/cli/print/print.h"
+#include "client/os/files.h"
 #include "client/os/report.h"
 #include "core/service/oidc/keys.h"
+
+static int make_parents(char *path, struct esc_err *err) {
+	for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+		*slash = '\0';
+		if (mkdir(path, 0755) == 0 ? chmod(path, 0755) < 0 : errno != EEXIST)
+			return esc_fail_errno(err, "cannot create %s", ESC_QUOTE_TEXT(path));
+		*slash = '/';
+	}
+	return 0;
+}
+
+static int write_public_file(const char *base, const char *name, const struct esc_buf *text,
+			     struct esc_err *err) {
+	ESC_ARENA(arena);
+	char *path = (char *)esc_arena_printf(&arena, "%s%s", base, name).ptr;
+	int rc = arena.exhausted || text->failed ? esc_fail_memory(err) : make_parents(path, err);
+	return rc < 0 ? rc : esc_replace_file(path, esc_buf_str(text), ESC_FILE_PUBLIC, err);
+}
+
+/* Writes the issuers' discovery and JWKS files, readable by anyone. Each file is replaced whole,
+ * and others are left alone. */
+static int export_issuers(const char *directory, const struct esc_issuers *issuers,
+			  struct esc_err *err) {
+	ESC_ARENA(arena);
+	int rc = 0;
+	for (enum esc_issuer i = 0; rc == 0 && i < ESC_ISSUER_COUNT; i++) {
+		ESC_BUF(keys);
+		ESC_BUF(discovery);
+		const char *base =
+			esc_arena_printf(&arena, "%s%s", directory, esc_issuer_suffix(i)).ptr;
+		esc_discovery_write(&discovery, &issuers->of[i]);
+		rc = arena.exhausted ? esc_fail_memory(err)
+				     : esc_jwks_write(&keys, &issuers->of[i], err);
+		if (rc == 0)
+			rc = write_public_file(base, ESC_JWKS_PATH, &keys, err);
+		if (rc == 0)
+			rc = write_public_file(base, ESC_DISCOVERY_PATH, &discovery, err);
+	}
+	return rc;
+}
 
 static const struct esc_flag_spec v2_flag = {
 	.name = "v2", .help = "those of fn::open::oidc, and not of the logins"
@@ -20,14 +61,14 @@ static void list_as_json(struct esc_buf *buf, struct esc_cli *cli,
 			 const struct esc_issuers *issuers) {
 	struct esc_json_writer out = { .buf = buf };
 	esc_out_open_list(&out, "keys");
-	for (const struct esc_issuer_keys *it = issuers->of; it < issuers->of + ESC_ISSUER_COUNT;
-	     it++)
-		for (size_t i = 0; i < it->count; i++) {
+	for (const struct esc_issuer_keys *issuer = issuers->of;
+	     issuer < issuers->of + ESC_ISSUER_COUNT; issuer++)
+		for (size_t i = 0; i < issuer->count; i++) {
 			esc_out_open(&out, NULL, '{');
-			esc_out_str(&out, "issuer", it->url);
-			esc_out_str(&out, "kid", esc_signing_key_id(&it->keys[i], &cli->arena));
-			esc_out_text(&out, "role", esc_key_role_name(it->keys[i].role));
-			esc_out_time(&out, "since", it->keys[i].since);
+			esc_out_str(&out, "issuer", issuer->url);
+			esc_out_str(&out, "kid", esc_signing_key_id(&issuer->keys[i], &cli->arena));
+			esc_out_text(&out, "role", esc_key_role_name(issuer->keys[i].role));
+			esc_out_time(&out, "since", issuer->keys[i].since);
 			esc_out_close(&out, '}');
 		}
 	esc_out_close_list(&out);
@@ -38,13 +79,13 @@ static void list_as_table(struct esc_buf *buf, struct esc_cli *cli,
 	struct esc_table table = { .arena = &cli->arena,
 				   .columns = {
 					   { "ISSUER" }, { "KID" }, { "ROLE" }, { "SINCE" } } };
-	for (const struct esc_issuer_keys *it = issuers->of; it < issuers->of + ESC_ISSUER_COUNT;
-	     it++)
-		for (size_t i = 0; i < it->count; i++) {
-			const struct esc_author_stamp since = { it->keys[i].since };
-			esc_table_add(&table, it->url);
-			esc_table_add(&table, esc_signing_key_id(&it->keys[i], &cli->arena));
-			esc_table_add(&table, esc_str_of(esc_key_role_name(it->keys[i].role)));
+	for (const struct esc_issuer_keys *issuer = issuers->of;
+	     issuer < issuers->of + ESC_ISSUER_COUNT; issuer++)
+		for (size_t i = 0; i < issuer->count; i++) {
+			const struct esc_author_stamp since = { issuer->keys[i].since };
+			esc_table_add(&table, issuer->url);
+			esc_table_add(&table, esc_signing_key_id(&issuer->keys[i], &cli->arena));
+			esc_table_add(&table, esc_str_of(esc_key_role_name(issuer->keys[i].role)));
 			esc_table_add(&table, esc_str_of(ESC_WHEN(cli, since)));
 		}
 	esc_table_write(buf, &table);
@@ -53,15 +94,13 @@ static void list_as_table(struct esc_buf *buf, struct esc_cli *cli,
 static int list(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	struct esc_issuers issuers;
-	int json = esc_wants_json(cli, err);
-	int rc = json < 0 ? json : esc_client_open(&client, cli, err);
+	int rc = esc_client_open(&client, cli, err);
 	if (rc == 0)
-		rc = ESC_CALL(client.conn, esc_oidc_keys_op, NULL, &issuers, .arena = &cli->arena,
-			      .err = err);
+		rc = ESC_CLI_CALL(cli, client.conn, esc_oidc_keys_op, NULL, &issuers, err);
 	if (rc != 0)
 		return rc;
 	ESC_BUF(text);
-	(json ? list_as_json : list_as_table)(&text, cli, &issuers);
+	(cli->json ? list_as_json : list_as_table)(&text, cli, &issuers);
 	return cli->arena.exhausted ? esc_fail_memory(err) : esc_print_buf(&text, err);
 }
 
@@ -69,17 +108,16 @@ enum {
 	PUBLISH_TRIES_MAX = 5
 };
 
-/* Gives the keys, with new ones for the roles that had none. They are put to use only once they
- * have been written to the directory, if there is one. */
+/* Returns the keys, with new ones for the roles that had none. New keys are put to use only once
+ * they have been written to the directory, if there is one. */
 static int publish_keys(struct esc_cli *cli, const char *directory, struct esc_issuers *ret,
 			struct esc_err *err) {
 	ESC_CLIENT(client);
 	int rc = esc_client_peek(&client, cli, err);
 	for (int tries = 1; rc == 0; tries++) {
-		rc = ESC_CALL(client.conn, esc_prepare_oidc_op, NULL, ret, .arena = &cli->arena,
-			      .err = err);
+		rc = ESC_CLI_CALL(cli, client.conn, esc_prepare_oidc_op, NULL, ret, err);
 		if (rc == 0 && directory)
-			rc = esc_oidc_export_write(directory, ret, err);
+			rc = export_issuers(directory, ret, err);
 		if (rc == 0)
 			rc = ESC_CALL(client.conn, esc_publish_oidc_op, ret, NULL, .err = err);
 		if (rc != -ESTALE || tries == PUBLISH_TRIES_MAX)
@@ -102,9 +140,7 @@ static int publish(struct esc_cli *cli, struct esc_err *err) {
 		esc_report_warning("config.yaml sets no issuer, so these files and all tokens name "
 				   "%s, which no relying party can fetch",
 				   url);
-	return esc_print(esc_arena_printf(&cli->arena, "Published. Serve %s at %s\n",
-					  ESC_QUOTE_TEXT(directory), url),
-			 err);
+	return esc_printf(err, "Published. Serve %s at %s\n", ESC_QUOTE_TEXT(directory), url);
 }
 
 static int print_pem(struct esc_cli *cli, struct esc_err *err) {
@@ -130,18 +166,15 @@ static int rotate(struct esc_cli *cli, struct esc_err *err) {
 		rc = ESC_CALL(client.conn, esc_rotate_oidc_op, &how, NULL, .err = err);
 	if (rc < 0)
 		return rc;
-	return esc_print(
-		how == ESC_OIDC_REVOKE
-			? ESC_STR("Keys revoked. Publish now: until then, relying parties "
-				  "trust the old keys and refuse the new.\n")
-			: ESC_STR("Keys rotated. Publish again, to announce the next ones.\n"),
-		err);
+	if (how != ESC_OIDC_REVOKE)
+		return esc_printf(err, "Keys rotated. Publish again, to announce the next ones.\n");
+	return esc_printf(err, "Keys revoked. Publish now: until then, relying parties trust the "
+			       "old keys and refuse the new.\n");
 }
 
 const struct esc_command esc_oidc_commands[] = {
 	{ .words = "oidc ls",
 	  .alias = "oidc list",
-	  .operands = "",
 	  .summary = "List the keys that sign OIDC tokens",
 	  .run = list,
 	  .flags = { &esc_flag_utc, &esc_flag_output } },
@@ -150,12 +183,10 @@ const struct esc_command esc_oidc_commands[] = {
 	  .summary = "Write the issuers' discovery and JWKS files",
 	  .run = publish },
 	{ .words = "oidc pem",
-	  .operands = "",
 	  .summary = "Print the public keys as PEM",
 	  .run = print_pem,
 	  .flags = { &v2_flag } },
 	{ .words = "oidc rotate",
-	  .operands = "",
 	  .summary = "Start to sign with the next keys",
 	  .run = rotate,
 	  .flags = { &force_flag, &revoke_flag } },

@@ -6,7 +6,6 @@
 #include "client/os/report.h"
 #include "client/providers/rotators/role.h"
 #include "core/api/http/server.h"
-#include "core/base/clock.h"
 #include "core/base/secure.h"
 #include "core/service/audit/audit.h"
 #include "core/service/rotation/schedule.h"
@@ -142,7 +141,6 @@ static int serve(struct esc_cli *cli, struct esc_err *err) {
 
 const struct esc_command esc_serve_commands[] = {
 	{ .words = "serve",
-	  .operands = "",
 	  .summary = "Serve the ESC API on a port or a socket",
 	  .run = serve,
 	  .flags = { &listen_flag, &certificate_flag, &key_flag, &ttl_flag, &stale_flag,

@@ -1,9 +1,6 @@
 /* escfs token new, ls and rm. */
 #include "client/cli/common/client.h"
-#include "client/cli/common/io.h"
-#include "client/cli/print/stamp.h"
-#include "core/base/clock.h"
-#include "core/model/user.h"
+#include "client/cli/print/print.h"
 
 static const struct esc_flag_spec user_flag = {
 	.name = "user",
@@ -45,7 +42,7 @@ static int read_groups(struct esc_cli *cli, struct esc_new_token_args *args, str
 	return cli->arena.exhausted ? esc_fail_memory(err) : 0;
 }
 
-static int issue(struct esc_cli *cli, struct esc_err *err) {
+static int create_token(struct esc_cli *cli, struct esc_err *err) {
 	struct esc_new_token_args args = { .name = cli->operands[0] };
 	const char *expires = esc_cli_value(cli, &expires_flag, NULL);
 	if (expires &&
@@ -63,8 +60,7 @@ static int issue(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0)
 		rc = esc_client_open(&client, cli, err);
 	if (rc == 0)
-		rc = ESC_CALL(client.conn, esc_new_token_op, &args, &token, .arena = &cli->arena,
-			      .err = err);
+		rc = ESC_CLI_CALL(cli, client.conn, esc_new_token_op, &args, &token, err);
 	if (rc != 0)
 		return rc;
 	ESC_BUF(line);
@@ -111,16 +107,15 @@ static int list(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	struct esc_tokens tokens = { 0 };
 	struct esc_err damage = { 0 };
-	int json = esc_wants_json(cli, err);
-	int rc = json < 0 ? json : esc_client_open(&client, cli, err);
+	int rc = esc_client_open(&client, cli, err);
 	if (rc == 0)
-		rc = esc_list_accept(ESC_CALL(client.conn, esc_tokens_op, NULL, &tokens,
-					      .arena = &cli->arena, .err = err),
-				     &damage, err);
+		rc = esc_list_accept(
+			ESC_CLI_CALL(cli, client.conn, esc_tokens_op, NULL, &tokens, err), &damage,
+			err);
 	if (rc != 0)
 		return rc;
 	ESC_BUF(text);
-	if (json) {
+	if (cli->json) {
 		write_json(&text, tokens);
 		return esc_list_conclude(esc_print_buf(&text, err), &damage, err);
 	}
@@ -134,7 +129,7 @@ static int list(struct esc_cli *cli, struct esc_err *err) {
 	return esc_list_conclude(esc_page_buf(cli, &text, err), &damage, err);
 }
 
-static int withdraw(struct esc_cli *cli, struct esc_err *err) {
+static int remove_token(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	uid_t uid;
 	struct esc_remove_token_args args = { .name = cli->operands[0] };
@@ -148,11 +143,10 @@ const struct esc_command esc_token_commands[] = {
 	{ .words = "token new",
 	  .operands = "NAME",
 	  .summary = "Make a token for the API, and print it",
-	  .run = issue,
+	  .run = create_token,
 	  .flags = { &user_flag, &group_flag, &expires_flag } },
 	{ .words = "token ls",
 	  .alias = "token list",
-	  .operands = "",
 	  .summary = "List tokens",
 	  .run = list,
 	  .flags = { &esc_flag_utc, &esc_flag_output, &esc_flag_pager } },
@@ -160,7 +154,7 @@ const struct esc_command esc_token_commands[] = {
 	  .alias = "token remove",
 	  .operands = "NAME",
 	  .summary = "Remove a token",
-	  .run = withdraw,
+	  .run = remove_token,
 	  .flags = { &user_flag } },
 	{ 0 },
 };

@@ -10,3 +10,6 @@ int esc_remote_open(const struct esc_remote_options *options, struct esc_backend
 		    struct esc_err *err);
 /* Accepts NULL. */
 void esc_remote_free(struct esc_backend *backend);
+
+/* An empty repository that keeps no policy and drops its log, for a service with no local state. */
+struct esc_repository *esc_null_repo(void);

@@ -3,7 +3,6 @@
 #include "client/remote/backend/remote.h"
 #include "core/lang/parse/expr_compare.h"
 #include "core/model/user.h"
-#include "core/service/txn/authz.h"
 
 /* Pulumi Cloud reads stacks with the rights of whoever opens the environment. */
 #define STACKS_PROVIDER "pulumi-stacks"

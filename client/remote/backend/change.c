@@ -2,11 +2,9 @@
  * the server, and is recorded in this host's log. */
 #include "client/remote/backend/remote.h"
 #include "core/lang/edit/update.h"
-#include "core/service/access/foreign_owner.h"
 #include "core/service/access/imports.h"
 #include "core/service/audit/audit.h"
 #include "core/service/env/txn_helpers.h"
-#include "core/service/ops.h"
 
 struct change {
 	struct esc_service *service;

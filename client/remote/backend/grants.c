@@ -2,9 +2,7 @@
  * import when the user who added it loses access here. */
 #include "client/remote/backend/remote.h"
 #include "core/base/limits.h"
-#include "core/service/access/grant.h"
 #include "core/service/access/imports.h"
-#include "core/service/txn/transaction.h"
 
 /* This note exists once the host has a grant. Until then, no open needs to read any definition. */
 #define GRANTS_NOTE ESC_STR("has-grants")

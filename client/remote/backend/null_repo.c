@@ -1,4 +1,7 @@
-#include "client/remote/backend/null_repo.h"
+/* A repository that is empty and stays so, with a log that discards its events. A command that
+ * follows a server's environment uses it, since it serves one user and the server has its own log.
+ * It has no state, so threads may share it. */
+#include "client/remote/backend/backend.h"
 
 #include <sys/eventfd.h>
 

@@ -1,7 +1,5 @@
 #include "client/remote/backend/remote.h"
 
-#include "core/service/txn/authz.h"
-
 void esc_remote_invalidate(struct esc_service *service, const struct esc_name *name) {
 	const struct esc_name org = esc_name_ancestor(name, ESC_ORG),
 			      project = esc_name_ancestor(name, ESC_PROJECT);

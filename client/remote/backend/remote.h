@@ -2,7 +2,6 @@
 #pragma once
 
 #include "client/remote/backend/watch_threads.h"
-#include "core/lang/parse/document.h"
 
 struct esc_remote {
 	struct esc_backend backend;

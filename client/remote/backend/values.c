@@ -6,8 +6,6 @@
 #include "client/remote/backend/remote.h"
 #include "core/base/limits.h"
 #include "core/service/eval/snapshot.h"
-#include "core/service/ops.h"
-#include "core/service/txn/authz.h"
 
 /* In the message of a failed request, what the server said follows the status in brackets. */
 #define END_OF_STATUS "): "

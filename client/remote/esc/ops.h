@@ -48,3 +48,11 @@ int esc_rest_resolve(struct esc_rest_session *session, const struct esc_version 
 		     uint32_t *ret);
 int esc_rest_revision_of(struct esc_rest_session *session, const struct esc_http_reply *reply,
 			 uint32_t *ret);
+
+/* secrets.c. Results live in the session's scratch arena. */
+
+/* Whether services may disagree on what the plain secrets of a text are. */
+bool esc_rest_is_ambiguous(struct esc_str text);
+/* Each leaves `ret` alone if the service has no route for it, or the text has errors. */
+int esc_rest_seal(struct esc_rest_session *session, struct esc_str text, struct esc_str *ret);
+int esc_rest_unseal(struct esc_rest_session *session, struct esc_str text, struct esc_str *ret);

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "client/remote/esc/ops.h"
-#include "client/remote/esc/secrets.h"
 #include "core/base/backoff.h"
 #include "core/lang/edit/rotator_state.h"
 #include "core/lang/edit/update.h"

@@ -1,9 +1,10 @@
-#include "client/remote/esc/secrets.h"
-
+/* Secrets that hold a `$`. In a definition `$$` stands for one, but Pulumi's service encrypts a
+ * plain fn::secret as it is spelt, and decrypts it without escaping. So where the spelling matters,
+ * secrets travel apart from the text. The results live in the session's scratch arena. */
 #include "client/remote/esc/ops.h"
+
 #include "core/base/utf8.h"
 #include "core/lang/edit/seal.h"
-#include "core/lang/parse/envelope.h"
 
 #define STAND_IN ESC_STR("not yet encrypted")
 

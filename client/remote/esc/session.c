@@ -2,11 +2,6 @@
 
 #include <inttypes.h>
 
-#include "core/base/map.h"
-#include "core/lang/value/diag.h"
-#include "core/lang/value/fields.h"
-#include "core/lang/value/json.h"
-
 enum {
 	PAGES_MAX = 10000
 };

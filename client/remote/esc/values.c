@@ -2,8 +2,6 @@
 #include <inttypes.h>
 
 #include "client/remote/esc/ops.h"
-#include "core/base/map.h"
-#include "core/lang/value/unknown.h"
 
 #define LIFETIME (7200 * ESC_SECOND)
 #define LIFETIME_MIN (300 * ESC_SECOND)

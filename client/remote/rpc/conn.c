@@ -6,7 +6,6 @@
 #include "core/api/server_request.h"
 #include "core/base/limits.h"
 #include "core/base/utf8.h"
-#include "core/lang/value/json.h"
 
 /* Time for ten providers in a row, each at its limit. */
 #define SLOW_TIMEOUT (10 * ESC_SECOND * ESC_CALL_SECONDS_MAX)

@@ -1,10 +1,35 @@
-/* Prints an author stamp, which says who did something and when, as esc shows it. */
+/* Prints tables, accounts and author stamps (who did something, and when) as esc does. A table's
+ * cells live in its arena. Only the main thread calls. */
 #pragma once
 
 #include "client/cli/common/cli.h"
-#include "client/cli/print/table.h"
 #include "core/lang/value/json.h"
 #include "core/model/record.h"
+#include "core/model/user.h"
+
+enum {
+	ESC_TABLE_COLUMNS_MAX = 5
+};
+
+struct esc_table {
+	struct esc_arena *arena;
+	struct {
+		const char *heading; /* NULL after the last */
+		bool is_numeric;
+	} columns[ESC_TABLE_COLUMNS_MAX];
+	struct esc_str *cells;
+	size_t count;
+};
+
+/* Copies the next cell, which must be printable. They go row by row. */
+void esc_table_add(struct esc_table *table, struct esc_str cell);
+/* Writes nothing if there are no rows. */
+void esc_table_write(struct esc_buf *buf, const struct esc_table *table);
+
+/* The name or, if there is none that is printable, the number. */
+struct esc_user_name esc_account_name(enum esc_account_kind kind, uint32_t id);
+/* What the user database or a service calls the person, or else the login. */
+struct esc_user_name esc_account_full_name(uid_t uid);
 
 extern const struct esc_flag_spec esc_flag_utc;
 
