@@ -2,12 +2,9 @@
 
 int esc_code_request(struct esc_message *message, const struct esc_op *op, void *args,
 		     struct esc_err *err) {
-	struct esc_principal_names names = { 0 };
 	message->is_strict = true;
-	message->principal_names = &names;
 	struct esc_codec codec = esc_codec_start(message);
 	op->code_args(&codec, args);
-	message->principal_names = NULL;
 	return esc_codec_finish(&codec, err);
 }
 
@@ -28,8 +25,6 @@ static bool has_result(const struct esc_op *op, int outcome) {
 
 int esc_code_reply(struct esc_message *message, const struct esc_op *op, const void *args,
 		   struct esc_reply *reply, struct esc_err *err) {
-	struct esc_principal_names names = { 0 };
-	message->principal_names = &names;
 	struct esc_codec codec = esc_codec_start(message);
 	code_outcome(&codec, "outcome", &reply->outcome);
 	if (reply->diagnostics)
@@ -40,6 +35,5 @@ int esc_code_reply(struct esc_message *message, const struct esc_op *op, const v
 		esc_code_bytes(&codec, "message", &reply->explanation);
 	if (has_result(op, reply->outcome))
 		op->code_result(&codec, args, reply->result);
-	message->principal_names = NULL;
 	return esc_codec_finish(&codec, err);
 }

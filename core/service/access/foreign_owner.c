@@ -5,6 +5,17 @@
 #include "core/service/access/grant.h"
 #include "core/service/txn/transaction.h"
 
+/* Sets a metadata item of the store. The value must last as long as the transaction's arena. */
+static int set_item(struct esc_transaction *transaction, struct esc_str name, struct esc_str value,
+		    struct esc_err *err) {
+	struct esc_metadata_item item;
+	int rc = esc_transaction_metadata(transaction, NULL, name, &item, err);
+	item.value = value;
+	if (rc == 0)
+		esc_transaction_put_metadata(transaction, NULL, item);
+	return rc;
+}
+
 /* The metadata item that records a gift. Its value is the name of the user who was given the
  * project. */
 static struct esc_str gift_item_name(const struct esc_record *project, struct esc_arena *arena) {
@@ -13,16 +24,10 @@ static struct esc_str gift_item_name(const struct esc_record *project, struct es
 
 int esc_foreign_record_gift(struct esc_transaction *transaction, struct esc_err *err) {
 	const struct esc_record *project = transaction->record;
-	struct esc_metadata_item metadata;
-	int rc = esc_transaction_metadata(
-		transaction, NULL, gift_item_name(project, transaction->arena), &metadata, err);
-	if (rc != 0)
-		return rc;
-	metadata.value =
-		esc_arena_copy(transaction->arena,
-			       esc_str_of(esc_account_export(ESC_USER, project->policy.uid).text));
-	esc_transaction_put_metadata(transaction, NULL, metadata);
-	return 0;
+	struct esc_arena *arena = transaction->arena;
+	struct esc_user_name owner = esc_account_export(ESC_USER, project->policy.uid);
+	return set_item(transaction, gift_item_name(project, arena),
+			esc_arena_copy(arena, esc_str_of(owner.text)), err);
 }
 
 static bool is_trusted(const struct esc_service *service, const struct esc_caller *caller,
@@ -75,13 +80,7 @@ int esc_foreign_record_creator(struct esc_transaction *transaction, struct esc_e
 		return 0;
 	struct esc_str name = creator_item_name(transaction->record, transaction->caller->uid,
 						transaction->arena);
-	struct esc_metadata_item metadata;
-	int rc = esc_transaction_metadata(transaction, NULL, name, &metadata, err);
-	if (rc != 0)
-		return rc;
-	metadata.value = esc_str_of(transaction->record->name.text);
-	esc_transaction_put_metadata(transaction, NULL, metadata);
-	return 0;
+	return set_item(transaction, name, esc_str_of(transaction->record->name.text), err);
 }
 
 /* 1 unless someone else is known to have made the environment, 0, or -errno. */

@@ -21,8 +21,10 @@ static struct esc_record outside_of(const struct esc_record *record,
 	};
 }
 
-static int read_record(const struct esc_request *request, const struct esc_name *name,
-		       enum esc_rights rights, struct esc_record *ret) {
+static int describe(const struct esc_request *request, const struct esc_describe_args *args,
+		    struct esc_record *ret) {
+	const struct esc_name *name = &args->name;
+	enum esc_rights rights = args->rights;
 	ESC_HELD(held);
 	int rc = esc_authz_find(request->service, request->caller, name, rights, &held,
 				request->err);
@@ -43,11 +45,6 @@ static int read_record(const struct esc_request *request, const struct esc_name 
 	return rc;
 }
 
-static int describe(struct esc_request *request, const struct esc_describe_args *args,
-		    struct esc_record *result) {
-	return read_record(request, &args->name, args->rights, result);
-}
-
 static void code_describe(struct esc_codec *codec, struct esc_describe_args *args) {
 	esc_code_target(codec, &args->name);
 	ESC_CODE_NUMBER(codec, "rights", args->rights, ESC_MAY_SAVE);
@@ -64,7 +61,7 @@ ESC_DEFINE_OP(esc_describe_op, "describe", ESC_OP_ON_NAME | ESC_OP_IDEMPOTENT, d
 
 static int outline(struct esc_request *request, const struct esc_name *name,
 		   struct esc_record *result) {
-	int rc = read_record(request, name, ESC_READ, result);
+	int rc = describe(request, &(struct esc_describe_args){ *name, ESC_READ }, result);
 	if (rc != -ENOENT && rc != -EACCES)
 		return rc;
 	ESC_HELD(held);
@@ -107,7 +104,7 @@ static int history(struct esc_request *request, const struct esc_name *name,
 	struct esc_arena *arena = request->arena;
 	struct esc_err *err = request->err;
 	struct esc_record *record = &result->record;
-	int rc = read_record(request, name, ESC_READ, record);
+	int rc = describe(request, &(struct esc_describe_args){ *name, ESC_READ }, record);
 	if (rc != 0)
 		return rc;
 	rc = repo->ops->history(repo, record, 1, arena, &result->history, err);

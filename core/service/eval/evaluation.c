@@ -166,7 +166,7 @@ static int take_live_states(const struct esc_evaluation *evaluation, struct esc_
 	if (evaluation->check || revision.number == record->latest ||
 	    !module->document->rotation_site_count)
 		return 0;
-	return esc_pinned_take_states(revision, text, module->cipher, evaluation->arena,
+	return esc_pinned_take_states(revision, text, module->cipher, NULL, evaluation->arena,
 				      &module->document, err);
 }
 

@@ -24,10 +24,10 @@ static int read_earlier(const void *latest, uint32_t age, struct esc_arena *aren
 	return esc_revision_text(revision, arena, ret, &(struct esc_err){ 0 });
 }
 
-static int take_states(struct esc_revision revision, struct esc_str text,
-		       const struct esc_cipher *cipher, const struct esc_str *next,
-		       struct esc_arena *arena, const struct esc_document **document,
-		       struct esc_err *err) {
+int esc_pinned_take_states(struct esc_revision revision, struct esc_str text,
+			   const struct esc_cipher *cipher, const struct esc_str *next,
+			   struct esc_arena *arena, const struct esc_document **document,
+			   struct esc_err *err) {
 	ESC_ARENA(scratch);
 	struct esc_revision latest = revision;
 	latest.number = revision.record->latest + (next != NULL);
@@ -43,12 +43,6 @@ static int take_states(struct esc_revision revision, struct esc_str text,
 	return rc != 0 ? rc : esc_take_live_states(arena, &later, text, document, err);
 }
 
-int esc_pinned_take_states(struct esc_revision revision, struct esc_str text,
-			   const struct esc_cipher *cipher, struct esc_arena *arena,
-			   const struct esc_document **document, struct esc_err *err) {
-	return take_states(revision, text, cipher, NULL, arena, document, err);
-}
-
 static bool is_broken(struct esc_revision revision, const struct esc_str *next) {
 	ESC_ARENA(arena);
 	struct esc_err ignored = { 0 };
@@ -61,7 +55,8 @@ static bool is_broken(struct esc_revision revision, const struct esc_str *next) 
 	return document && document->rotation_site_count && !document->diagnostics.errors &&
 	       ESC_REPO_CALL(revision.service, cipher, revision.record, &arena, &cipher,
 			     &ignored) == 0 &&
-	       take_states(revision, text, cipher, next, &arena, &document, &ignored) == 0 &&
+	       esc_pinned_take_states(revision, text, cipher, next, &arena, &document, &ignored) ==
+		       0 &&
 	       document->diagnostics.errors;
 }
 

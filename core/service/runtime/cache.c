@@ -51,26 +51,22 @@ static void unlink_item(struct esc_cache *cache, struct esc_cached *item) {
 }
 
 /* Wiping a large item takes a while, so dropped items are released after the lock. */
-struct dropped {
-	struct esc_cached *first;
-};
+#define DROPPED(name) ESC_AUTO(release_dropped) struct esc_cached *(name) = NULL
 
-#define DROPPED(name) ESC_AUTO(release_dropped) struct dropped name = { 0 }
-
-static void release_dropped(struct dropped *dropped) {
-	for (struct esc_cached *item; (item = dropped->first);) {
-		dropped->first = item->newer;
+static void release_dropped(struct esc_cached **dropped) {
+	for (struct esc_cached *item; (item = *dropped);) {
+		*dropped = item->newer;
 		esc_cached_release(&item);
 	}
 }
 
-static void drop(struct esc_cache *cache, struct esc_cached *item, struct dropped *dropped) {
+static void drop(struct esc_cache *cache, struct esc_cached *item, struct esc_cached **dropped) {
 	cache->bytes -= size_of(item);
 	cache->misses -= item->is_miss;
 	esc_map_remove(&cache->items, item->key);
 	unlink_item(cache, item);
-	item->newer = dropped->first;
-	dropped->first = item;
+	item->newer = *dropped;
+	*dropped = item;
 }
 
 static struct esc_str copy_to(char **room, struct esc_str text) {
@@ -101,7 +97,7 @@ static struct esc_cached *begin_load(struct esc_cache *cache, const struct esc_f
 }
 
 static void drop_misses(struct esc_cache *cache, const struct esc_cached *spared,
-			struct dropped *dropped) {
+			struct esc_cached **dropped) {
 	for (struct esc_cached *item = cache->oldest, *next; item; item = next) {
 		next = item->newer;
 		if (!item->loading && item->is_miss && item != spared)

@@ -22,8 +22,7 @@ static int find_definition(struct esc_walk *walk) {
 				walk, *(const struct esc_str *)file->held_content->content);
 }
 
-static int write_variant(const struct esc_walk *walk, struct esc_buf *buf, struct esc_err *err) {
-	(void)err;
+static int write_variant(const struct esc_walk *walk, struct esc_buf *buf) {
 	esc_buf_add(buf, walk->variant);
 	return 0;
 }
@@ -63,11 +62,11 @@ static void write_saved(struct esc_buf *buf, const struct esc_record *record,
 	esc_buf_puts(buf, esc_record_retraction(record, saved->revision) ? "\tretracted\n" : "\n");
 }
 
-static int write_history(const struct esc_walk *walk, struct esc_buf *buf, struct esc_err *err) {
+static int write_history(const struct esc_walk *walk, struct esc_buf *buf) {
 	ESC_ARENA(arena);
 	struct esc_history history = { 0 };
 	int rc = walk->service->backend->ops->history(walk->service, walk->file->record, &arena,
-						      &history, err);
+						      &history, walk->err);
 	for (size_t i = ESC_MIN(history.count, walk->file->revision); rc == 0 && i-- > 0;)
 		write_saved(buf, walk->file->record, &history.items[i]);
 	return rc;
@@ -84,8 +83,7 @@ static int load_referrers(void *context, struct esc_cached *item, struct esc_err
 	return rc == ESC_INCOMPLETE ? -EIO : rc;
 }
 
-static int write_referrers(const struct esc_walk *walk, struct esc_buf *buf, struct esc_err *err) {
-	(void)err;
+static int write_referrers(const struct esc_walk *walk, struct esc_buf *buf) {
 	const struct esc_referrers *referrers = walk->file->held_content->content;
 	for (const struct esc_referrer *it = referrers->items;
 	     it && it < referrers->items + referrers->count; it++) {
@@ -116,8 +114,7 @@ static int find_referrers(struct esc_walk *walk) {
 	return esc_walk_arrive(walk, ESC_REGULAR, write_referrers);
 }
 
-static int write_revision(const struct esc_walk *walk, struct esc_buf *buf, struct esc_err *err) {
-	(void)err;
+static int write_revision(const struct esc_walk *walk, struct esc_buf *buf) {
 	esc_buf_printf(buf, "%" PRIu32 "\n", walk->file->revision);
 	return 0;
 }
@@ -126,8 +123,7 @@ static int find_revision(struct esc_walk *walk) {
 	return esc_walk_arrive(walk, ESC_REGULAR, write_revision);
 }
 
-static int list_tags(const struct esc_walk *walk, struct esc_buf *buf, struct esc_err *err) {
-	(void)err;
+static int list_tags(const struct esc_walk *walk, struct esc_buf *buf) {
 	esc_walk_list_tags(walk, ESC_REGULAR, "", buf);
 	return 0;
 }
@@ -178,18 +174,18 @@ static struct esc_str path_of(const struct esc_walk *walk, struct esc_str name,
 				esc_filename_of_key(name, ESC_NESTED).text);
 }
 
-static int write_variables(const struct esc_walk *walk, struct esc_buf *buf, struct esc_err *err) {
+static int write_variables(const struct esc_walk *walk, struct esc_buf *buf) {
 	ESC_ARENA(arena);
 	struct esc_variables variables = esc_variables_of(&arena, walk->value);
 	for (size_t i = 0; i < variables.count; i++)
 		if (variables.items[i].is_file)
 			variables.items[i].text = path_of(walk, variables.items[i].name, &arena);
 	if (arena.exhausted)
-		return esc_fail_memory(err);
+		return esc_fail_memory(walk->err);
 	const struct esc_dialect *dialect = esc_dialect_find(walk->dialect);
 	if (dialect)
-		return esc_dialect_render(dialect, variables, buf, err);
-	return esc_fail(err, -EINVAL, "there is no dialect %s", walk->dialect);
+		return esc_dialect_render(dialect, variables, buf, walk->err);
+	return esc_fail(walk->err, -EINVAL, "there is no dialect %s", walk->dialect);
 }
 
 static int find_variables(struct esc_walk *walk) {
@@ -198,8 +194,8 @@ static int find_variables(struct esc_walk *walk) {
 	return rc != 0 ? rc : arrive_at_rendering(walk, walk->dialect, write_variables);
 }
 
-static int write_rendering(const struct esc_walk *walk, struct esc_buf *buf, struct esc_err *err) {
-	return esc_format_render(walk->format, walk->value, buf, err);
+static int write_rendering(const struct esc_walk *walk, struct esc_buf *buf) {
+	return esc_format_render(walk->format, walk->value, buf, walk->err);
 }
 
 static int find_rendering(struct esc_walk *walk) {
@@ -234,8 +230,7 @@ static bool is_present(const struct esc_walk *walk, const struct meta_file *meta
 	return meta->format || !walk->keys.len;
 }
 
-static int list_meta(const struct esc_walk *walk, struct esc_buf *buf, struct esc_err *err) {
-	(void)err;
+static int list_meta(const struct esc_walk *walk, struct esc_buf *buf) {
 	for (size_t i = 0; i < ESC_COUNT(meta_files); i++)
 		if (is_present(walk, &meta_files[i]))
 			esc_listing_add(buf, meta_files[i].type, "",

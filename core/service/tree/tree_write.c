@@ -112,9 +112,8 @@ static bool was_saved(const struct esc_tree_change *change, const struct esc_nam
 	    0)
 		return false;
 	const struct esc_record *record = held->content;
-	const struct esc_revision next = { .service = change->service,
-					   .record = record,
-					   .number = base->revision + 1 };
+	const struct esc_revision next =
+		esc_revision_of(change->service, record, base->revision + 1);
 	struct esc_str sealed;
 	if (!esc_id_eq(&record->id, &base->id) ||
 	    backend->definition(&next, false, &arena, &sealed, &ignored) != 0)

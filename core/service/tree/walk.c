@@ -12,14 +12,10 @@ bool esc_walk_next(struct esc_walk *walk, struct esc_str *ret_part) {
 static int load_bytes(void *context, struct esc_cached *item, struct esc_err *err) {
 	const struct esc_walk *walk = context;
 	ESC_BUF(buf);
-	int rc = walk->write(walk, &buf, err);
-	if (rc < 0)
-		return rc;
-	struct esc_str *bytes = ESC_NEW(&item->arena, struct esc_str, 1);
-	if (bytes)
-		*bytes = esc_buf_to_arena(&buf, &item->arena);
-	item->content = bytes;
-	return 0;
+	int rc = walk->write(walk, &buf);
+	if (rc >= 0)
+		*(struct esc_str *)item->content = esc_buf_to_arena(&buf, &item->arena);
+	return item->arena.exhausted ? esc_fail_memory(err) : ESC_MIN(rc, 0);
 }
 
 int esc_walk_arrive(struct esc_walk *walk, enum esc_file_type type, esc_walk_writer *write) {
@@ -45,6 +41,7 @@ int esc_walk_arrive(struct esc_walk *walk, enum esc_file_type type, esc_walk_wri
 	struct esc_fetch fetch = { .key = esc_str_slice(esc_buf_str(&text), 0, key_len),
 				   .owner = basis->owner,
 				   .blocking = walk->search->blocking,
+				   .content_size = sizeof(struct esc_str),
 				   .load = load_bytes,
 				   .context = walk,
 				   .generation = esc_str_from(esc_buf_str(&text), key_len) };
@@ -97,8 +94,7 @@ void esc_walk_list_tags(const struct esc_walk *walk, enum esc_file_type type, co
 		esc_listing_add(buf, type, prefix, record->tags[i].name);
 }
 
-static int list_values(const struct esc_walk *walk, struct esc_buf *buf, struct esc_err *err) {
-	(void)err;
+static int list_values(const struct esc_walk *walk, struct esc_buf *buf) {
 	if (walk->beside_tags)
 		esc_walk_list_tags(walk, ESC_DIRECTORY, "@", buf);
 	esc_listing_add_children(buf, walk->value, esc_walk_depth(walk), walk->variant);
@@ -178,15 +174,13 @@ static int walk_env(struct esc_walk *walk) {
 
 /* Orgs, projects and environments */
 
-static int write_link(const struct esc_walk *walk, struct esc_buf *buf, struct esc_err *err) {
-	(void)err;
+static int write_link(const struct esc_walk *walk, struct esc_buf *buf) {
 	esc_buf_printf(buf, "%s/@%.*s", esc_name_from(&walk->file->record->name, ESC_ENV),
 		       (int)walk->link.len, walk->link.ptr);
 	return 0;
 }
 
-static int list_children(const struct esc_walk *walk, struct esc_buf *buf, struct esc_err *err) {
-	(void)err;
+static int list_children(const struct esc_walk *walk, struct esc_buf *buf) {
 	const struct esc_names *names = walk->file->held_content->content;
 	for (size_t i = 0; i < names->count; i++)
 		esc_listing_add(buf, ESC_DIRECTORY, "", names->items[i]);
@@ -203,8 +197,8 @@ static int arrive_at_folder(struct esc_walk *walk) {
 	return rc < 0 ? rc : esc_walk_arrive(walk, ESC_DIRECTORY, list_children);
 }
 
-static int list_nothing(const struct esc_walk *walk, struct esc_buf *buf, struct esc_err *err) {
-	(void)walk, (void)buf, (void)err;
+static int list_nothing(const struct esc_walk *walk, struct esc_buf *buf) {
+	(void)walk, (void)buf;
 	return 0;
 }
 
@@ -224,10 +218,8 @@ struct folder {
 static int load_policy(void *context, struct esc_cached *item, struct esc_err *err) {
 	const struct folder *folder = context;
 	ESC_HELD(held);
-	struct esc_policy *policy = item->content = ESC_NEW(&item->arena, struct esc_policy, 1);
-	int rc = policy ? esc_catalog_record(folder->service, &folder->name, ESC_BLOCKING, &held,
-					     err)
-			: esc_fail_memory(err);
+	struct esc_policy *policy = item->content;
+	int rc = esc_catalog_record(folder->service, &folder->name, ESC_BLOCKING, &held, err);
 	if (rc != 0)
 		return rc;
 	const struct esc_record *record = held->content;
@@ -254,6 +246,7 @@ static int hold_policies_above(struct esc_walk *walk, const struct esc_name *nam
 		struct esc_fetch fetch = { .key = { key, len },
 					   .owner = esc_str_of(folder.name.text),
 					   .blocking = walk->search->blocking,
+					   .content_size = sizeof(struct esc_policy),
 					   .load = load_policy,
 					   .context = &folder };
 		rc = esc_cache_get(&walk->service->cache, &fetch,

@@ -8,7 +8,7 @@
 
 struct esc_walk;
 
-typedef int esc_walk_writer(const struct esc_walk *walk, struct esc_buf *buf, struct esc_err *err);
+typedef int esc_walk_writer(const struct esc_walk *walk, struct esc_buf *buf);
 
 struct esc_walk {
 	struct esc_service *service;

@@ -9,12 +9,6 @@
 
 #include "core/lang/value/json.h"
 
-/* The accounts that a message has named. Start it zeroed. */
-struct esc_principal_names {
-	struct esc_principal_name *items;
-	size_t count;
-};
-
 struct esc_message {
 	struct esc_buf *out; /* NULL to read */
 	struct esc_str in;
@@ -22,14 +16,14 @@ struct esc_message {
 	/* For requests: a member that nothing reads is an error, since it may have asked for less
 	 * to be done. */
 	bool is_strict;
-	struct esc_principal_names *principal_names;
-	size_t account_count; /* that a request has named so far */
-
 	/* The rest is the codec's own, and starts zeroed. */
 	const char *error, *error_key; /* the first error, and the key that it is about */
 	struct esc_json_writer writer;
-	struct esc_arena scratch; /* holds the parsed JSON */
-	size_t unread;            /* members in the whole of a strict message */
+	struct esc_arena scratch;              /* holds the parsed JSON */
+	struct esc_principal_name *principals; /* the accounts that have been looked up */
+	size_t principal_count;
+	size_t account_count; /* that a request has named so far */
+	size_t unread;        /* members in the whole of a strict message */
 };
 
 /* One object or list of a message. In a list, keys are ignored and items come in order. */

@@ -56,8 +56,8 @@ void esc_code_id(struct esc_codec *codec, const char *key, struct esc_id *id) {
 /* By its name or, if it has none yet, by its id. */
 static const struct esc_principal_name *recall(const struct esc_message *message,
 					       struct esc_principal_name wanted) {
-	for (size_t i = 0; i < message->principal_names->count; i++) {
-		const struct esc_principal_name *known = &message->principal_names->items[i];
+	for (size_t i = 0; i < message->principal_count; i++) {
+		const struct esc_principal_name *known = &message->principals[i];
 		if (known->kind == wanted.kind &&
 		    (wanted.name.len ? esc_str_eq(known->name, wanted.name)
 				     : known->id == wanted.id))
@@ -67,12 +67,11 @@ static const struct esc_principal_name *recall(const struct esc_message *message
 }
 
 static void remember(struct esc_message *message, struct esc_principal_name spelling) {
-	if (message->principal_names->count == PRINCIPAL_NAMES_MAX)
+	if (message->principal_count == PRINCIPAL_NAMES_MAX)
 		return;
 	spelling.name = esc_arena_copy(message->arena, spelling.name);
 	if (spelling.name.len)
-		ESC_APPEND(message->arena, message->principal_names->items,
-			   message->principal_names->count, spelling);
+		ESC_APPEND(message->arena, message->principals, message->principal_count, spelling);
 }
 
 /* A message remembers its accounts, since each lookup asks the user database. */
