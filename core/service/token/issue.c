@@ -4,7 +4,6 @@
 #include "core/model/user.h"
 #include "core/service/runtime/accounts.h"
 #include "core/service/token/token.h"
-#include "core/service/token/token_list.h"
 
 enum {
 	GROUPS_MAX = 1024

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "core/service/runtime/accounts.h"
-#include "core/service/token/token_list.h"
 
 struct holder {
 	const struct esc_service *service;

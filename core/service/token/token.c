@@ -1,7 +1,6 @@
 /* Listing and removing tokens. */
 #include "core/service/token/token.h"
 
-#include "core/service/token/token_list.h"
 #include <stdlib.h>
 
 static const struct esc_name top;
