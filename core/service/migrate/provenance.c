@@ -1,7 +1,7 @@
 #include "core/service/migrate/provenance.h"
 
 #include "core/base/digest.h"
-#include "core/service/runtime/note_json.h"
+#include "core/service/runtime/metadata_json.h"
 
 /* {"from": ADDRESS, "fingerprint": NUMBER, "grants": {ID: true, ...}} */
 #define ITEM_NAME ESC_STR("migration")

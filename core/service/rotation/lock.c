@@ -10,7 +10,7 @@
 
 #include "core/base/file.h"
 #include "core/base/limits.h"
-#include "core/service/runtime/note_json.h"
+#include "core/service/runtime/metadata_json.h"
 
 #define ITEM_NAME ESC_STR("rotation/hold")
 /* A lock that is not renewed for this long is stale. The waiter measures it, so no two clocks need

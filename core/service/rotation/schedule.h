@@ -5,7 +5,7 @@
 #include "core/service/runtime/service.h"
 #include <stdatomic.h>
 
-#include "core/service/rotation/schedule_note.h"
+#include "core/service/rotation/schedule_store.h"
 
 struct esc_schedule_args {
 	struct esc_name name;

@@ -5,7 +5,7 @@
 #include <openssl/rand.h>
 
 #include "core/base/digest.h"
-#include "core/service/runtime/note_json.h"
+#include "core/service/runtime/metadata_json.h"
 
 /* No name in the tree has a colon, so the cache can tell them apart. */
 #define ITEM_PREFIX "token:"

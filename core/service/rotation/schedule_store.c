@@ -1,9 +1,9 @@
-#include "core/service/rotation/schedule_note.h"
+#include "core/service/rotation/schedule_store.h"
 
 #include "core/model/owner.h"
 #include "core/model/user.h"
 #include "core/service/rotation/cron.h"
-#include "core/service/runtime/note_json.h"
+#include "core/service/runtime/metadata_json.h"
 
 #define ITEM_NAME ESC_STR("schedule")
 #define AUTHOR "author"
