@@ -66,7 +66,9 @@ static const char *region_of(const struct esc_kms_key *key, struct esc_arena *ar
 const struct esc_master_key *esc_kms_add_aws(struct esc_master_keyring *keyring,
 					     const struct esc_kms_key *key,
 					     const struct esc_provider_setup *setup) {
-	static const struct esc_master_key_ops ops = { .wrap = wrap, .unwrap = unwrap, .check = esc_master_key_no_check };
+	static const struct esc_master_key_ops ops = { .wrap = wrap,
+						       .unwrap = unwrap,
+						       .check = esc_master_key_no_check };
 	struct esc_kms_key resolved = *key;
 	resolved.region = region_of(key, &keyring->arena);
 	const struct esc_master_key base = { .ops = &ops,

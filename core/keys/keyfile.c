@@ -79,7 +79,9 @@ static int read_key(const char *path, struct esc_key *ret, struct esc_err *err) 
 
 static const struct esc_master_key *add(struct esc_master_keyring *keyring, const char *path,
 					struct esc_master_key like, struct esc_err *err) {
-	static const struct esc_master_key_ops ops = { .wrap = wrap, .unwrap = unwrap, .check = esc_master_key_no_check };
+	static const struct esc_master_key_ops ops = { .wrap = wrap,
+						       .unwrap = unwrap,
+						       .check = esc_master_key_no_check };
 	struct keyfile *self = ESC_NEW(&keyring->arena, struct keyfile, 1);
 	if (!self || read_key(path, &self->key, err) < 0)
 		return NULL;

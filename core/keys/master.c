@@ -62,8 +62,8 @@ static void release_keyring(struct esc_master_keyring *keyring) {
 }
 
 int esc_master_key_no_check(const struct esc_master_key *master_key, struct esc_err *err) {
-(void)master_key, (void)err;
-return 0;
+	(void)master_key, (void)err;
+	return 0;
 }
 
 void esc_key_ref_done(struct esc_key_ref *ref) {

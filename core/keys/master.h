@@ -36,7 +36,7 @@ struct esc_master_key_ops {
 	int (*unwrap)(const struct esc_master_key *master_key, struct esc_str purpose,
 		      struct esc_str wrapped, struct esc_key *ret, struct esc_err *err);
 	/* Checks that the key exists, before its first use. */
-int (*check)(const struct esc_master_key *master_key, struct esc_err *err);
+	int (*check)(const struct esc_master_key *master_key, struct esc_err *err);
 };
 
 /* The `check` of a key whose wrap() fails, and creates nothing, if the key does not exist. */

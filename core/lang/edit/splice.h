@@ -10,7 +10,7 @@ struct esc_splice {
 	const struct esc_text *source;
 	struct esc_buf out;
 	size_t copied; /* how far the source has been dealt with */
-		       /* From the header of a replaced block scalar. It follows the edit. */
+	/* From the header of a replaced block scalar. It follows the edit. */
 	struct esc_str comment;
 	bool changed;
 };
