@@ -156,7 +156,8 @@ or labels is not.
 
 The rule must check the caller and the arguments, which may come from anyone. Here
 *plan_flush* calls *esc_authz_rights*, changes the record, and calls
-*esc_transaction_record* to store and audit it. A plan may run more than once.
+*esc_transaction_record* to store and audit it. A plan may run more than once. If the
+rule does nothing but run a plan, *ESC_DEFINE_TRANSACTION* writes it for you.
 
 *3. List it* in _core/service/ops.c_, so that the server finds it:
 
@@ -186,8 +187,8 @@ const struct esc_command esc_flush_commands[] = {
 
 Use existing files where they fit. A new C file also needs a line in the nearest
 *meson.build*, and a new table of commands needs one in _client/cli/main.c_, which names
-each table's manual page. *escfs*(1) has a table of the commands. A new kind of audit event goes in
-_client/cli/audit/audit.c_ and *escfs-security*(7), so that *escfs audit --event*
+each table's manual page. *escfs*(1) has a table of the commands.
+A new kind of audit event goes in _core/service/ops.c_ and *escfs-security*(7), so that *escfs audit --event*
 accepts it. On Pulumi Cloud an operation is refused unless _client/remote/esc_ maps it to
 the ESC API.
 
@@ -218,7 +219,7 @@ static int open_token(struct esc_invocation *call, struct esc_err *err) {
 const struct esc_provider esc_oidc_token = {
 	.name = "oidc",
 	.inputs = SCHEMA_OBJECT(SCHEMA_NAMES("audience", "identityToken"),
-				SCHEMA_FIELD("audience", SCHEMA_STRING),
+				STRING_FIELD("audience"),
 				...
 	.outputs = SCHEMA_STRING,
 	.open = open_token,
@@ -270,8 +271,7 @@ Pulumi lacks it, in *escfs-differences*(7).
 finds the file, and a row of the table. Nothing in _fs_ changes.
 
 ```
-static int write_revision(const struct esc_walk *walk, struct esc_buf *buf,
-			  struct esc_err *err) {
+static int write_revision(const struct esc_walk *walk, struct esc_buf *buf) {
 	...
 }
 

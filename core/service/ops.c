@@ -55,6 +55,12 @@ static const struct esc_op *const ops[] = {
 	&esc_remove_token_op,
 };
 
+const char esc_event_kinds[] =
+	"open|read|check|create|save|clone|delete|tag|untag|retract|label|settings|access|revoke|"
+	"regrant|provider|flush|rotate|rotator|schedule|oidc-create|oidc-list|oidc-publish|"
+	"oidc-rotate|oidc-revoke|login|token-create|token-delete|token-expire|key|backup|restore|"
+	"migrate|upgrade|repair|" ESC_EVENT_GAP;
+
 const struct esc_op *esc_op_find(struct esc_str name) {
 	for (size_t i = 0; i < ESC_COUNT(ops); i++)
 		if (esc_str_is(name, ops[i]->name))

@@ -19,5 +19,8 @@
 #include "core/service/rotation/schedule.h"
 #include "core/service/token/token.h"
 
+/* Every kind of audit event, separated by `|`. */
+extern const char esc_event_kinds[];
+
 /* NULL if there is none of that name. */
 const struct esc_op *esc_op_find(struct esc_str name);

@@ -7,6 +7,7 @@
 #include "client/os/report.h"
 #include "core/repo/check.h"
 #include "core/service/audit/loss.h"
+#include "core/service/ops.h"
 
 struct filter {
 	int64_t since, until;
@@ -23,19 +24,11 @@ static const struct esc_flag_spec user_flag = { .name = "user",
 						.value = "USER",
 						.help = "only these users, between commas",
 						.repeatable = true };
-static const struct esc_flag_spec event_flag = {
-	.name = "event",
-	.value = "EVENT",
-	.help = "only these events, such as open or save",
-	.choices = "open|read|check|create|save|clone|delete|tag|untag|retract|label|settings|"
-		   "access|revoke|"
-		   "regrant|"
-		   "provider|flush|rotate|rotator|schedule|oidc-create|oidc-list|oidc-publish|oidc-"
-		   "rotate|"
-		   "oidc-revoke|login|token-create|token-delete|token-expire|key|backup|restore|"
-		   "migrate|upgrade|repair|" ESC_EVENT_GAP,
-	.repeatable = true
-};
+static const struct esc_flag_spec event_flag = { .name = "event",
+						 .value = "EVENT",
+						 .help = "only these events, such as open or save",
+						 .choices = esc_event_kinds,
+						 .repeatable = true };
 static const struct esc_flag_spec outcome_flag = { .name = "outcome",
 						   .value = "OUTCOME",
 						   .help = "only ok, denied or error",

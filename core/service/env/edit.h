@@ -34,7 +34,7 @@ struct esc_edit_step {
 
 struct esc_edit_args {
 	struct esc_name name;
-	/* Another environment that the user may have meant, or the root. If it exists, nothing is
+	/* The other meaning of a two-part name, or empty. If it exists, nothing is
 	 * done. This saves a client the request that would rule it out. */
 	struct esc_name unless_exists;
 	struct esc_edit_step *steps;

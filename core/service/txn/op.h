@@ -26,7 +26,7 @@ struct esc_request {
 	struct esc_buf *diagnostics; /* is appended the errors and warnings about a definition */
 	struct esc_buf *withheld;    /* is appended a save's errors, with none of the text quoted */
 	struct esc_deadline deadline; /* for a remote store; if zeroed, the connection's default */
-	bool may_defer; /* the maker runs it again, once the store has changed, after ESC_PENDING */
+	bool may_defer; /* the rule may return ESC_PENDING; the caller retries after a change */
 	struct esc_err *err;
 };
 

@@ -14,7 +14,7 @@ struct esc_transaction {
 	struct esc_change change;
 	struct esc_buf *diagnostics, *withheld; /* the request's, if there is one */
 	/* Checks that read imports. Their verdicts tell of the imports' secrets, so they are
-	 * audited even if nothing is committed. */
+	 * audited even if the plan fails or changes nothing. */
 	struct esc_event *checks;
 	size_t check_count;
 	/* Several steps of a save need the latest definition, so the last text read is kept. */
