@@ -5,6 +5,7 @@
 
 #include <sys/eventfd.h>
 
+/* NOLINTBEGIN(misc-unused-parameters): an empty repository has no use for most arguments */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 static int record(struct esc_repository *repo, const struct esc_name *name, struct esc_arena *arena,
@@ -117,6 +118,7 @@ static int trusted_time(struct esc_repository *repo, int64_t *ret, struct esc_er
 	*ret = esc_clock_wall();
 	return 0;
 }
+/* NOLINTEND(misc-unused-parameters) */
 
 struct esc_repository *esc_null_repo(void) {
 	static const struct esc_repository_ops ops = {

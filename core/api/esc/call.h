@@ -35,7 +35,7 @@ enum {
 	((call)->error ? (void)0                                                                   \
 		       : (void)((call)->error = esc_fail((call)->err, -EINVAL, __VA_ARGS__)))
 
-/* Runs an operation for the caller, unless the request has a flaw. */
+/* Runs an operation for the caller, unless the request is malformed. */
 #define ESC_API_RUN(call, op, args, result)                                                        \
 	((call)->error ? (call)->error : ESC_RUN(&(call)->request, op, args, result))
 

@@ -45,6 +45,7 @@ static int no_scan(struct esc_store *store, const struct esc_scan *scan, struct 
 	return esc_store_unsupported(store, err);
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the type is the table's */
 static int no_commit(struct esc_store *store, const struct esc_commit *commit, size_t *ret_guard,
 		     struct esc_err *err) {
 	(void)commit, (void)ret_guard;

@@ -225,8 +225,9 @@ static struct esc_str take_bytes(struct esc_codec *codec, const char *key) {
 	const struct esc_value *encoded = esc_value_member(json, ESC_STR(BASE64_KEY));
 	struct esc_str bytes = ESC_STR("");
 	codec->message->unread--;
-	if (esc_codec_require(codec, encoded && encoded->kind == ESC_STRING, key, WRONG_TYPE) &&
-	    !esc_base64_decode(&codec->message->scratch, encoded->text, &bytes))
+	if (!encoded || encoded->kind != ESC_STRING)
+		esc_codec_require(codec, false, key, WRONG_TYPE);
+	else if (!esc_base64_decode(&codec->message->scratch, encoded->text, &bytes))
 		esc_codec_require(codec, false, key, "is not base64");
 	return is_ok(codec->message) ? bytes : ESC_STR("");
 }
