@@ -52,7 +52,7 @@ static bool looks_deleted(const struct esc_inode *inode) {
 	       (!inode->pinned || esc_clock_monotonic() - inode->deleted < ESC_SECOND);
 }
 
-double esc_inode_stat(const struct esc_fs *fs, const struct esc_inode *inode, struct stat *ret) {
+double esc_inode_stat(const struct esc_fs *fs, struct esc_inode *inode, struct stat *ret) {
 	const struct esc_entry *entry = esc_at(&fs->table, inode->entry);
 	bool current = esc_inode_is_current(&fs->table, inode);
 	const struct esc_state *state = current ? &entry->state : &inode->state;
@@ -77,8 +77,10 @@ double esc_inode_stat(const struct esc_fs *fs, const struct esc_inode *inode, st
 	};
 	if (!current || state->type == ESC_SYMLINK || esc_entry_lacks_snapshot(entry))
 		return 0;
-	if (!entry->renews || (state->type != ESC_REGULAR && entry->depth != ESC_ENV))
-		return ESC_LONG_TIMEOUT;
-	double left = (double)(entry->renews - esc_clock_monotonic()) / ESC_SECOND;
+	double left = ESC_LONG_TIMEOUT;
+	if (entry->renews && (state->type == ESC_REGULAR || entry->depth == ESC_ENV))
+		left = (double)(entry->renews - esc_clock_monotonic()) / ESC_SECOND;
+	if (left > 0)
+		inode->attr_lease = entry->renews ? entry->renews : ESC_ANY_LEASE;
 	return ESC_MAX(0, ESC_MIN(left, ESC_LONG_TIMEOUT));
 }

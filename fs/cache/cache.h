@@ -41,7 +41,7 @@ struct esc_str esc_resolution_path(const struct esc_resolution *resolution,
 void esc_inode_policy(const struct esc_fs *fs, const struct esc_inode *inode,
 		      struct esc_policy *ret);
 /* Returns the number of seconds for which the kernel may keep the attributes. */
-double esc_inode_stat(const struct esc_fs *fs, const struct esc_inode *inode, struct stat *ret);
+double esc_inode_stat(const struct esc_fs *fs, struct esc_inode *inode, struct stat *ret);
 mode_t esc_type_bits(enum esc_file_type type);
 
 /* The `changed` callback of an esc_listener, whose context is the struct esc_fs. */

@@ -54,9 +54,16 @@ static bool must_lose_name(const struct invalidation *pass, const struct esc_ino
 	return pass->names && inode->named && !esc_inode_is_current(&pass->fs->table, inode);
 }
 
+/* An invalidation that is not needed does harm: the kernel drops the reply to a GETATTR that is in
+ * flight, and checks that caller against the mode that it had before. */
+static bool has_outdated_lease(const struct esc_entry *entry, const struct esc_inode *inode) {
+	return entry->renews && inode->named && inode->attr_lease &&
+	       inode->attr_lease != entry->renews;
+}
+
 static bool needs_notice(const struct invalidation *pass, const struct esc_entry *entry,
 			 const struct esc_inode *inode) {
-	return must_lose_name(pass, inode) || (entry->renews && inode->named && pass->names) ||
+	return must_lose_name(pass, inode) || (pass->names && has_outdated_lease(entry, inode)) ||
 	       inode->generation != esc_entry_generation(&pass->fs->table, entry) ||
 	       (inode->state.type == ESC_DIRECTORY && inode->state.mtime != entry->state.mtime);
 }
@@ -88,6 +95,7 @@ static bool next_notice(struct invalidation *pass, struct esc_entry *entry, stru
 			next = inode;
 	if (!next)
 		return false;
+	next->attr_lease = 0;
 	*notice = (struct notice){
 		.id = next->id,
 		.generation = esc_entry_generation(table, entry),
@@ -115,6 +123,7 @@ static void record_delivery(struct invalidation *pass, struct esc_entry *entry,
 	if (!inode || !inode->lookups)
 		return;
 	if (rc == -ENOENT) { /* the kernel has yet to add it, or has sent FORGET */
+		inode->attr_lease = ESC_ANY_LEASE;
 		try_later(pass, entry, IN_FLIGHT_MS);
 		return;
 	}

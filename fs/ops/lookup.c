@@ -142,8 +142,7 @@ static int find_scratch(fuse_req_t req, struct esc_entry *parent, struct esc_str
 	struct esc_fs *fs = esc_fs_of(req);
 	ESC_LOCKED(&fs->table.mutex);
 	struct esc_write_buffer *buffer = esc_scratch_find(&fs->table, parent, name);
-	const struct esc_inode *inode =
-		buffer ? esc_write_buffer_look_up(&fs->table, buffer) : NULL;
+	struct esc_inode *inode = buffer ? esc_write_buffer_look_up(&fs->table, buffer) : NULL;
 	if (!inode)
 		return buffer ? -ENOMEM : -ENOENT;
 	ret->ino = inode->id;

@@ -49,6 +49,7 @@ static void reset_write_buffer(struct esc_table *table, void *block) {
 static void reset_inode(struct esc_table *table, void *block) {
 	struct esc_inode *inode = block;
 	inode->handles = inode->cache_users = 0;
+	inode->attr_lease = ESC_ANY_LEASE;
 	if (inode->buffer && !follow(table, &inode->buffer, ESC_BLOCK_WRITE_BUFFER))
 		inode->lookups = 0;
 }

@@ -124,6 +124,8 @@ struct esc_entry {
 	char path[]; /* terminated; the name is its end */
 };
 
+#define ESC_ANY_LEASE INT64_MAX
+
 struct esc_inode {
 	uint64_t id; /* never used again */
 	esc_offset entry, next;
@@ -144,6 +146,9 @@ struct esc_inode {
 	int64_t deleted;        /* when the kernel was told that the file had been replaced, or 0 */
 	bool named;             /* the kernel may still find it by its name */
 	bool opened;
+	/* The entry's `renews` when the kernel last got attributes that it may cache; ESC_ANY_LEASE
+	 * if that was 0 or is not known; and 0 if it has got none since they were invalidated. */
+	int64_t attr_lease;
 	bool size_is_stale; /* the kernel may have cached the size of an earlier content */
 	bool pinned; /* no name leads to it any more; a file's content is then replaced in place */
 };

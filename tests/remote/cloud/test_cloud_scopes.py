@@ -3,6 +3,7 @@
 import errno
 import gzip
 import json
+import time
 
 import pytest
 from cloud_mock import error, json_reply
@@ -61,6 +62,19 @@ def test_commands_need_no_versions(esc, cloud, prod, route):
     assert esc.values(ENV) == {"a": 5, "b": "new", "c": "hidden"}
     assert "web" in esc("env", "tag", "ls", ENV).stdout
     assert "does not show this token" in esc.fails("env", "version", "history", ENV)
+
+
+def test_polling_invalidates_no_attributes_that_the_kernel_lacks(esc, cloud, prod):
+    """That would make it drop a reply in flight, and judge a reader by the mode before setfacl."""
+    mount = esc.mount("-o", "ttl=0,debug")
+    assert (mount / ENV / "a").read_text() == "5"
+    tool("setfacl", "-m", f"u:{ALICE}:rx", mount / ENV)
+    assert can_read(mount / ENV / "a", user(ALICE))
+    tool("setfacl", "-x", f"u:{ALICE}", mount / ENV)
+    assert not can_read(mount / ENV / "a", user(ALICE))
+    time.sleep(0.5)  # for the main thread to hear of both
+    after = mount.log().rpartition("SETXATTR")[2]
+    assert f"invalidate attributes /{ENV}/a\n" not in after
 
 
 @pytest.mark.parametrize("route", VERSIONS)
