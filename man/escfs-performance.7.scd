@@ -6,7 +6,7 @@ escfs-performance - how fast escfs is, and how to measure it
 
 # DESCRIPTION
 
-Reading a value from a mount takes about 40 microseconds, with the audit log on. That is
+Reading a value from a mount takes about 28 microseconds, with the audit log on. That is
 fast enough to read a secret each time it is needed. The figure is about the same for a
 store in a directory, in etcd or on a server.
 
@@ -29,32 +29,32 @@ A *warm* read is a read of a file that has been read before.
 :[ *Baseline*
 :] *Ratio*
 |  Warm open, read and close, 1 client
-:  40 us
+:  28 us
 :  tmpfs
-:  6.8x
+:  6.4x
 |  The same, 8 clients
-:  21 us
+:  15 us
 :  tmpfs
-:  6.5x
+:  6.2x
 |  stat
-:  3.3 us
+:  2.5 us
 :  tmpfs
-:  1.27x
+:  1.28x
 |  Reading a provider's cached result
-:  44 us
+:  29 us
 :  a static value
 :  1.03x
 |  Reading while a provider hangs
-:  41 us
+:  29 us
 :  no hanging provider
-:  1.02x
+:  1.01x
 |  Calling ten providers of 100 ms each
-:  113 ms
+:  109 ms
 :  one provider
-:  1.08x
+:  1.06x
 
-A save reaches an inotify watcher within 16 ms of the start of its command. A read just after
-the worker is killed takes up to 29 ms. Each figure is the slowest of 15 tries.
+A save reaches an inotify watcher within 9 ms of the start of its command. A read just after
+the worker is killed takes up to 24 ms. Each figure is the slowest of 15 tries.
 
 # EVALUATING
 
@@ -63,19 +63,19 @@ the worker is killed takes up to 29 ms. Each figure is the slowest of 15 tries.
 :[ *Baseline*
 :] *Ratio*
 |  wide10
-:  270 ms
+:  157 ms
 :  libyaml parsing the file
-:  2.85x
+:  3.15x
 |  wide10
-:  208 ms
+:  116 ms
 :  wide
-:  7.6x
+:  7.2x
 |  diamond
-:  7.7 ms
+:  4.2 ms
 :  typical
-:  1.30x
+:  1.28x
 |  chain
-:  12 ms
+:  6.7 ms
 :  typical
 :  2.0x
 
@@ -102,26 +102,26 @@ workloads are:
 :[ *Baseline*
 :] *Ratio*
 |  Warm read, store in etcd
-:  42 us
+:  28 us
 :  a directory store
-:  1.01x
+:  1.00x
 |  Warm read, store on a server
-:  42 us
+:  29 us
 :  a directory store
-:  1.04x
+:  1.00x
 |  Open and read through the API
-:  272 us
+:  167 us
 :  Vault's KV read
-:  0.60x
+:  0.64x
 |  cat
-:  1.8 ms
+:  1.1 ms
 :  vault kv get
-:  0.009x
+:  0.010x
 
-The API serves 1.7 times as many reads as Vault. Each takes two requests, where Vault takes one.
+The API serves 1.6 times as many reads as Vault. Each takes two requests, where Vault takes one.
 
-A tag move reaches another mount within 53 ms of the start of its command through etcd, and within
-28 ms through a server. Each figure is the slowest of 15 tries.
+A tag move reaches another mount within 24 ms of the start of its command through etcd, and within
+13 ms through a server. Each figure is the slowest of 15 tries.
 
 # A LARGE STORE
 
@@ -133,14 +133,14 @@ value, and the ratio to an empty store.
 :] *Large store*
 :] *A tenth of the size*
 |  A small one
-:  21 ms, 1.02x
-:  22 ms, 1.02x
+:  15 ms, 0.99x
+:  12 ms, 1.00x
 |  The one with many revisions
-:  21 ms, 1.01x
-:  22 ms, 1.00x
+:  16 ms, 0.97x
+:  12 ms, 0.99x
 |  The one with many values
-:  209 ms, 9.9x
-:  44 ms, 2.04x
+:  127 ms, 8.5x
+:  25 ms, 2.03x
 
 The first read takes longer when the environment has many values. An error anywhere fails the whole
 environment, so escfs evaluates all of it before serving any value.
@@ -150,7 +150,7 @@ An idle mount of the large store takes 13 MB in its two processes, and used no p
 and no other environment.
 
 Reading 40 importers of the 100,000 values, which is several times what the caches hold, brings the
-mount to 383 MB. The limits of its caches allow 389 MB; see *escfs-mount*(1).
+mount to 387 MB. The limits of its caches allow 389 MB; see *escfs-mount*(1).
 
 # WHERE THE TIME GOES
 
