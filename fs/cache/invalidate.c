@@ -95,7 +95,6 @@ static bool next_notice(struct invalidation *pass, struct esc_entry *entry, stru
 			next = inode;
 	if (!next)
 		return false;
-	next->attr_lease = 0;
 	*notice = (struct notice){
 		.id = next->id,
 		.generation = esc_entry_generation(table, entry),
@@ -113,13 +112,37 @@ static bool next_notice(struct invalidation *pass, struct esc_entry *entry, stru
 	return true;
 }
 
+/* Hold the lock. NULL if the inode has been freed. */
+static struct esc_inode *inode_of(struct esc_table *table, const struct esc_entry *entry,
+				  const struct notice *notice) {
+	struct esc_inode *inode = esc_at(table, entry->inodes);
+	while (inode && inode->id != notice->id)
+		inode = esc_at(table, inode->next);
+	return inode;
+}
+
+/* A file that is rewritten in place is left alone if the kernel has no attributes to drop. It would
+ * drop the reply that brings the new size, and then cut a reader's bytes at the old one. */
+static int drop_attributes(struct esc_fs *fs, const struct esc_entry *entry,
+			   const struct notice *notice) {
+	{
+		ESC_LOCKED(&fs->table.mutex);
+		struct esc_inode *inode = inode_of(&fs->table, entry, notice);
+		if (inode && inode->pinned && notice->is_file && !inode->attr_lease &&
+		    inode->generation == notice->generation)
+			return 0;
+		if (inode)
+			inode->attr_lease = 0;
+	}
+	/* Offset -1 drops the attributes and ACL, and leaves the pages to open handles. */
+	return fuse_lowlevel_notify_inval_inode(fs->session, notice->id, -1, 0);
+}
+
 static void record_delivery(struct invalidation *pass, struct esc_entry *entry,
 			    const struct notice *notice, int rc) {
 	struct esc_table *table = &pass->fs->table;
 	ESC_LOCKED(&table->mutex);
-	struct esc_inode *inode = esc_at(table, entry->inodes);
-	while (inode && inode->id != notice->id)
-		inode = esc_at(table, inode->next);
+	struct esc_inode *inode = inode_of(table, entry, notice);
 	if (!inode || !inode->lookups)
 		return;
 	if (rc == -ENOENT) { /* the kernel has yet to add it, or has sent FORGET */
@@ -172,7 +195,6 @@ static bool try_to_drop_name(struct esc_fs *fs, const struct esc_entry *entry,
 }
 
 static void notify(struct invalidation *pass, struct esc_entry *entry) {
-	struct fuse_session *session = pass->fs->session;
 	for (struct notice notice = { 0 }; next_notice(pass, entry, &notice);) {
 		if (notice.parent && !try_to_drop_name(pass->fs, entry, &notice)) {
 			notice.drops_name = false;
@@ -184,9 +206,7 @@ static void notify(struct invalidation *pass, struct esc_entry *entry) {
 					notice.drops_name ? "invalidate name"
 							  : "invalidate attributes",
 					entry);
-		/* Offset -1 drops the attributes and ACL, and leaves the pages to open handles. */
-		record_delivery(pass, entry, &notice,
-				fuse_lowlevel_notify_inval_inode(session, notice.id, -1, 0));
+		record_delivery(pass, entry, &notice, drop_attributes(pass->fs, entry, &notice));
 	}
 }
 

@@ -160,6 +160,7 @@ static int take_handle(struct open *open) {
 	if (inode->size_is_stale && inode->pinned) {
 		fuse_lowlevel_notify_inval_inode(open->fs->session, inode->id, -1, 0);
 		inode->size_is_stale = false;
+		inode->attr_lease = 0;
 	}
 	if (inode->state.mtime == resolution->state.mtime)
 		inode->revision = resolution->file.revision;
