@@ -287,7 +287,8 @@ file. Bind directories where you can, because a bound file has these limits:
 - After a change, the bound file cannot be the source of another bind mount.
 
 The first two limits also apply when a file is reopened through _/proc/PID/fd/N_, and
-to readers outside the mount's pid namespace. So run *escfs mount* in the host's pid
+to readers outside the mount's pid namespace. Their opens are also slower. So run
+*escfs mount* in the host's pid
 namespace.
 
 A mount that is placed over a file, to hide it, disappears when the file changes.

@@ -75,7 +75,8 @@ double esc_inode_stat(const struct esc_fs *fs, struct esc_inode *inode, struct s
 		.st_ctim = esc_timespec(
 			ESC_MAX(state->mtime, esc_entry_policy(&fs->table, entry)->ctime)),
 	};
-	if (!current || state->type == ESC_SYMLINK || esc_entry_lacks_snapshot(entry))
+	if (!current || state->type == ESC_SYMLINK || esc_entry_lacks_snapshot(entry) ||
+	    entry->has_outside_reader)
 		return 0;
 	double left = ESC_LONG_TIMEOUT;
 	if (entry->renews && (state->type == ESC_REGULAR || entry->depth == ESC_ENV))

@@ -152,6 +152,7 @@ static int take_handle(struct open *open) {
 		resolution->file.revision = inode->revision;
 		return 0;
 	}
+	resolution->entry->has_outside_reader |= !open->identity->tid;
 	int rc = make_current(open);
 	if (rc < 0)
 		return rc;
