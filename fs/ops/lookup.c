@@ -75,6 +75,7 @@ static int fill_reply(const struct esc_resolution *resolution, pid_t tid,
 	 * existed. */
 	if (resolution->store_changes != fs->table.super->store_changes)
 		esc_invalidate_soon(fs, resolution->entry, ESC_DIRTY);
+	resolution->entry->has_outside_reader |= !tid && inode->state.type == ESC_REGULAR;
 	ret->ino = inode->id;
 	ret->entry_timeout = ret->attr_timeout = esc_inode_stat(fs, inode, &ret->attr);
 	if (inode->state.type == ESC_DIRECTORY ||

@@ -120,7 +120,7 @@ struct esc_entry {
 	uint8_t role; /* an enum esc_role; it never changes */
 	uint16_t depth;
 	bool is_public; /* its path was last seen to hold no key of a secret; kept only for debug */
-	/* A caller outside the pid namespace has opened it. Such a caller cannot be sent to a new
+	/* A caller outside the pid namespace has used it. Such a caller cannot be sent to a new
 	 * inode by ESTALE, so the kernel may cache neither the file's name nor its size. */
 	bool has_outside_reader;
 	uint32_t path_len, name_len;
