@@ -103,9 +103,7 @@ void esc_buf_truncate(struct esc_buf *buf, size_t len) {
 }
 
 void esc_buf_clear(struct esc_buf *buf) {
-	if (buf->data)
-		explicit_bzero(buf->data, buf->len);
-	buf->len = 0;
+	esc_buf_truncate(buf, 0);
 }
 
 void esc_buf_done(struct esc_buf *buf) {

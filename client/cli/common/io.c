@@ -67,13 +67,6 @@ int esc_print_buf(const struct esc_buf *buf, struct esc_err *err) {
 	return buf->failed ? esc_fail_memory(err) : esc_print(esc_buf_str(buf), err);
 }
 
-int esc_print_value(const struct esc_format *format, const struct esc_value *value,
-		    struct esc_err *err) {
-	ESC_BUF(text);
-	int rc = esc_format_render(format, value, &text, err);
-	return rc < 0 ? rc : esc_print_buf(&text, err);
-}
-
 int esc_cli_read_output(struct esc_cli *cli, struct esc_err *err) {
 	const char *form = esc_cli_value(cli, &esc_flag_output, "text");
 	cli->json = strcmp(form, "json") == 0;

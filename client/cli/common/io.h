@@ -24,8 +24,6 @@ int esc_print(struct esc_str text, struct esc_err *err);
 /* For messages only: the text passes through memory that is not wiped. */
 __attribute__((format(printf, 2, 3))) int esc_printf(struct esc_err *err, const char *format, ...);
 int esc_print_buf(const struct esc_buf *buf, struct esc_err *err);
-int esc_print_value(const struct esc_format *format, const struct esc_value *value,
-		    struct esc_err *err);
 
 /* Sets cli->json from --output. main.c calls it before any command runs. */
 int esc_cli_read_output(struct esc_cli *cli, struct esc_err *err);

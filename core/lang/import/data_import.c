@@ -193,7 +193,7 @@ static const struct esc_node *to_expression(struct job *job, const struct target
 						   key ? esc_map_get(&olds, key->text) : item);
 		esc_node_builder_add(&made, key && !is_top ? string(job, key->text) : key,
 				     to_expression(job, &below, entry, false));
-		job->path->len = path_len;
+		esc_buf_truncate(job->path, path_len);
 		item = item ? item->next : NULL;
 	}
 	return esc_node_builder_finish(&made);
